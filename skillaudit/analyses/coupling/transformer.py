@@ -37,6 +37,15 @@ class _Prefix:
             layer.keys, layer.values = (each[..., :length, :].detach() for each in (layer.keys, layer.values))
 
 
+class _OneDnnLinear(nn.Linear):
+    """Multiplies through oneDNN, also in float32. torch's default, MKL, is far slower on AMD processors."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if torch.is_grad_enabled():
+            return super().forward(input)
+        return super().forward(input.to_mkldnn()).to_dense()
+
+
 class Transformer(HookedNetwork):
     def __init__(self, settings: ModelSettings) -> None:
         self._spec, folder = settings.spec, model_folder(settings)
@@ -130,4 +139,9 @@ def _load(folder: Path) -> tuple[PromptFormat, Any]:
         raise ValueError("its weights are quantized; choose the model's original weights")
     device, _ = placement("full")
     usable = device == "cpu" or getattr(torch, device).is_available()
-    return PromptFormat(tokenizer), model.to(device if usable else "cpu").eval().requires_grad_(False)
+    model = model.to(device if usable else "cpu").eval().requires_grad_(False)
+    if model.device.type == "cpu" and torch.backends.mkldnn.is_available():
+        for module in model.modules():
+            if type(module) is nn.Linear:
+                module.__class__ = _OneDnnLinear
+    return PromptFormat(tokenizer), model
