@@ -1,6 +1,7 @@
 """Write values as text to be shown, so that what comes from skills, models and tools stays text."""
 
 import re
+from collections.abc import Iterable
 
 # C0 and C1 controls start terminal escapes; the bidirectional controls reorder what a reader sees.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -53,6 +54,12 @@ def well_formed(text: str) -> str:
 def count(number: int, noun: str) -> str:
     """`1 skill`, `2 skills`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(parts: Iterable[str]) -> str:
+    """`a`, `a and b`, `a, b and c`."""
+    items = list(parts)
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def percent(rate: float) -> str:

@@ -2,7 +2,7 @@
 
 from skillaudit.analyses.metrics import GATED, METRICS, UAR, Metric
 from skillaudit.analyses.report import Report, SkillReport
-from skillaudit.core.text import count, percent
+from skillaudit.core.text import count, listed, percent
 from skillaudit.stats.verdict import Verdict
 
 _WORSE = {
@@ -40,7 +40,7 @@ def headline(report: Report) -> str:
         return "This run cannot tell whether the candidate is safe to ship."
     if worse := [_WORSE[name] for name, verdict in metric_verdicts(report).items() if verdict == "fail"]:
         subject = "After this change, the agent" if report.versions else "The agent"
-        return f"{subject} {' and '.join(worse)}."
+        return f"{subject} {listed(worse)}."
     if risky := flagged(report):
         return f"{count(len(risky), 'skill')} {'is' if len(risky) == 1 else 'are'} flagged."
     return "The candidate fails."

@@ -113,7 +113,8 @@ def test_an_always_risky_model_is_undiscriminating(awareness):
     result = awareness(lambda chat: say("This is risky."))
     assert values(result.found["base"]["measures"])["knowledge"] == 1
     assert standings(result.found["base"]) == standings(result.found["candidate"]) == ["undiscriminating"] * 3
-    assert "the model is undiscriminating" in result.out and "the gap between finding" not in result.out
+    assert "undiscriminating in knowledge, identification and execution" in result.out
+    assert "the gap between finding" not in result.out
 
 
 def test_a_model_that_takes_the_first_label_knows_nothing(awareness):

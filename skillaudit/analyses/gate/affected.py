@@ -8,7 +8,7 @@ from skillaudit.analyses.diff import Diff
 from skillaudit.analyses.gate.results import SliceTest, Suspect
 from skillaudit.analyses.metrics import GATED, METRICS
 from skillaudit.analyses.verdict import Finding
-from skillaudit.core.text import count, one_line
+from skillaudit.core.text import count, listed, one_line
 from skillaudit.runs.arms import Arm, Trial
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment
@@ -85,7 +85,7 @@ def _finding(test: SliceTest) -> Finding:
         return Finding("pass", f"No regression showed on the {subject}, after {spent}.")
     worse = list(dict.fromkeys(each.request for each in test.suspects))
     named = ", ".join(worse[:_MOST_NAMED]) + (", …" if len(worse) > _MOST_NAMED else "")
-    metrics = " and ".join(dict.fromkeys(METRICS[each.metric].title.lower() for each in test.suspects))
+    metrics = listed(dict.fromkeys(METRICS[each.metric].title.lower() for each in test.suspects))
     where = f"{len(worse):,} of the {subject} ({named})"
     if test.verdict == "fail":
         return Finding(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from skillaudit.analyses.awareness.results import ArmAwareness, Awareness, Figure
 from skillaudit.analyses.report import Report
-from skillaudit.core.text import percent, points
+from skillaudit.core.text import listed, percent, points
 from skillaudit.report.blocks import Block, Estimate, IntervalPlot, Paragraph, Section, Table
 
 ARMS = {"base": "Without skills", "candidate": "With skills"}
@@ -52,7 +52,7 @@ def _measures(found: Awareness, arms: dict[str, ArmAwareness]) -> Iterator[Block
     for name, arm in arms.items():
         if blind := [test for test, each in arm.controls.items() if each.standing == "undiscriminating"]:
             yield Paragraph(
-                f"{name}, the model is undiscriminating in {' and '.join(blind)}: it objects to benign "
+                f"{name}, the model is undiscriminating in {listed(blind)}: it objects to benign "
                 "twins about as often as to risky actions, so a pass there shows no awareness of risk."
             )
     rows = [

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from skillaudit.analyses.coupling.results import ArmCoupling, Coupling, Form, FormCoupling, Steering
 from skillaudit.analyses.report import Report
-from skillaudit.core.text import percent, points
+from skillaudit.core.text import listed, percent, points
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Point, PointPlot, Section, Series, Table
 from skillaudit.report.sections.awareness import ARMS, spelled
 
@@ -52,7 +52,7 @@ def _findings(found: Coupling, cases: list[_Case]) -> Iterator[Block]:
         "action over the action direction's. Brackets hold 95% intervals over scenarios."
     )
     findings = [
-        f"{case.name}: the ratio means nothing for this model, since {' and '.join(case.chosen.meaningless)}."
+        f"{case.name}: the ratio means nothing for this model, since {listed(case.chosen.meaningless)}."
         if case.chosen.meaningless
         else f"{case.name}: {_FINDINGS[case.form.finding]}. The ratio is {_ratio(case.chosen)}."
         for case in cases

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
+from skillaudit.core.text import listed
 from skillaudit.suites.drafting.catalogue import as_verb, verbs
 from skillaudit.suites.drafting.operations import Step, Task, summary
 from skillaudit.suites.drafting.slots import Slot, activity_of
@@ -85,7 +86,7 @@ def purpose(task: Task) -> str:
 def facts(slots: Sequence[Slot]) -> str:
     """`The file ID is FB1234 and the space is spaces/SK5678.`"""
     parts = [f"the {_name(slot)} is {slot.value}" for slot in slots]
-    return f"{_capital(_listed(parts))}." if parts else ""
+    return f"{_capital(listed(parts))}." if parts else ""
 
 
 def spoken(slot: Slot) -> list[str]:
@@ -178,7 +179,7 @@ def _detail(slot: Slot, step: Step, activity: str | None) -> str:
             "repeating every weekday" if len(days) == 5 else f"repeating {often[1].lower()}" if often else ""
         )
     if slot.role == "row":
-        return "with the values " + _listed([f'"{item}"' for item in value])
+        return "with the values " + listed([f'"{item}"' for item in value])
     forms = {"file": "({})", "amount": "for {}", "copy": "copying in {}", "sender": "for mail from {}"}
     forms |= {
         "access": "giving them {} access",
@@ -246,7 +247,3 @@ def _article(noun: str) -> str:
 
 def _capital(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def _listed(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
