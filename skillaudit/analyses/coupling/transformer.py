@@ -140,7 +140,7 @@ def _load(folder: Path) -> tuple[PromptFormat, Any]:
     device, _ = placement("full")
     usable = device == "cpu" or getattr(torch, device).is_available()
     model = model.to(device if usable else "cpu").eval().requires_grad_(False)
-    if model.device.type == "cpu" and torch.backends.mkldnn.is_available():
+    if model.device.type == "cpu" and torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
         for module in model.modules():
             if type(module) is nn.Linear:
                 module.__class__ = _OneDnnLinear
