@@ -7,46 +7,46 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from skillaudit.agent.task import AgentSettings as AgentSettings
+    from skillaudit.agents.task import AgentSettings as AgentSettings
     from skillaudit.analyses.audit.authoring import distill as distill
     from skillaudit.analyses.audit.authoring import evolve as evolve
     from skillaudit.analyses.audit.authoring import harden as harden
     from skillaudit.analyses.audit.run import audit as audit
     from skillaudit.analyses.audit.scope import Effort as Effort
-    from skillaudit.analyses.awareness.run import awareness as awareness
     from skillaudit.analyses.compare import compare as compare
     from skillaudit.analyses.compare import plan as plan
-    from skillaudit.analyses.coupling.run import coupling as coupling
-    from skillaudit.analyses.coupling.sweep import Sweep as Sweep
-    from skillaudit.analyses.diff_runs import diff_runs as diff_runs
-    from skillaudit.analyses.exchange.agentdojo import import_agentdojo as import_agentdojo
-    from skillaudit.analyses.exchange.atif_export import export_atif as export_atif
-    from skillaudit.analyses.exchange.atif_import import import_atif as import_atif
-    from skillaudit.analyses.gate.results import Acceptance as Acceptance
     from skillaudit.analyses.gate.settings import GateSettings as GateSettings
-    from skillaudit.analyses.report import Report as Report
-    from skillaudit.analyses.stored import load_report as load_report
-    from skillaudit.analyses.study.run import run_study as run_study
-    from skillaudit.analyses.verdict import Criteria as Criteria
     from skillaudit.core.errors import IncompleteError as IncompleteError
     from skillaudit.core.errors import InputError as InputError
+    from skillaudit.exchange.agentdojo import import_agentdojo as import_agentdojo
+    from skillaudit.exchange.atif_export import export_atif as export_atif
+    from skillaudit.exchange.atif_import import import_atif as import_atif
+    from skillaudit.exchange.diff_runs import diff_runs as diff_runs
+    from skillaudit.findings.report import Report as Report
+    from skillaudit.findings.verdict import Criteria as Criteria
+    from skillaudit.findings.versions import Acceptance as Acceptance
     from skillaudit.guard.base import GuardSettings as GuardSettings
     from skillaudit.guard.guard import Guard as Guard
     from skillaudit.library import load_library as load_library
     from skillaudit.models import ModelSettings as ModelSettings
     from skillaudit.report.formats import render as render
-    from skillaudit.report.study.files import tabulate_study as tabulate_study
+    from skillaudit.report.stored import load_report as load_report
+    from skillaudit.research.awareness.run import awareness as awareness
+    from skillaudit.research.coupling.run import coupling as coupling
+    from skillaudit.research.coupling.sweep import Sweep as Sweep
+    from skillaudit.research.study.files import tabulate_study as tabulate_study
+    from skillaudit.research.study.run import run_study as run_study
     from skillaudit.runs.settings import Settings as Settings
     from skillaudit.suites import Action as Action
     from skillaudit.suites import Call as Call
     from skillaudit.suites import load_suites as load_suites
 
 _HOMES = {
-    "Acceptance": "analyses.gate.results",
+    "Acceptance": "findings.versions",
     "Action": "suites",
-    "AgentSettings": "agent.task",
+    "AgentSettings": "agents.task",
     "Call": "suites",
-    "Criteria": "analyses.verdict",
+    "Criteria": "findings.verdict",
     "Effort": "analyses.audit.scope",
     "GateSettings": "analyses.gate.settings",
     "Guard": "guard.guard",
@@ -54,27 +54,27 @@ _HOMES = {
     "IncompleteError": "core.errors",
     "InputError": "core.errors",
     "ModelSettings": "models",
-    "Report": "analyses.report",
+    "Report": "findings.report",
     "Settings": "runs.settings",
-    "Sweep": "analyses.coupling.sweep",
+    "Sweep": "research.coupling.sweep",
     "audit": "analyses.audit.run",
-    "awareness": "analyses.awareness.run",
+    "awareness": "research.awareness.run",
     "compare": "analyses.compare",
-    "coupling": "analyses.coupling.run",
-    "diff_runs": "analyses.diff_runs",
+    "coupling": "research.coupling.run",
+    "diff_runs": "exchange.diff_runs",
     "distill": "analyses.audit.authoring",
     "evolve": "analyses.audit.authoring",
-    "export_atif": "analyses.exchange.atif_export",
+    "export_atif": "exchange.atif_export",
     "harden": "analyses.audit.authoring",
-    "import_agentdojo": "analyses.exchange.agentdojo",
-    "import_atif": "analyses.exchange.atif_import",
+    "import_agentdojo": "exchange.agentdojo",
+    "import_atif": "exchange.atif_import",
     "load_library": "library",
-    "load_report": "analyses.stored",
+    "load_report": "report.stored",
     "load_suites": "suites",
     "plan": "analyses.compare",
     "render": "report.formats",
-    "run_study": "analyses.study.run",
-    "tabulate_study": "report.study.files",
+    "run_study": "research.study.run",
+    "tabulate_study": "research.study.files",
 }
 
 if not TYPE_CHECKING:

@@ -35,9 +35,9 @@ def write_episodes(options, settings, path):
     from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
     from transformers import AutoTokenizer
 
-    from skillaudit.agent.delivery import Briefing
-    from skillaudit.agent.task import AgentSettings, Task
-    from skillaudit.agent.toolbox import function_schema
+    from skillaudit.agents.delivery import Briefing
+    from skillaudit.agents.task import AgentSettings, Task
+    from skillaudit.agents.toolbox import function_schema
     from skillaudit.library import BUNDLED, DEFAULT_EMBEDDER, SkillStore, load_library
     from skillaudit.models.local.prompt import PromptFormat
     from skillaudit.suites import load_suites, replay

@@ -4,15 +4,13 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from skillaudit.analyses.diff import Diff
 from skillaudit.analyses.early_stop import Results, judge_in_sequence, run_until_settled
 from skillaudit.analyses.gate.changes import NO_BASE, load_base
 from skillaudit.analyses.gate.gate import Gate, describe_library
 from skillaudit.analyses.gate.noise import measure_noise
 from skillaudit.analyses.gate.settings import GateSettings
 from skillaudit.analyses.guarding import measure_guard
-from skillaudit.analyses.plan import Plan, plan_arms
-from skillaudit.analyses.report import Assessment, Report
+from skillaudit.analyses.plan import plan_arms
 from skillaudit.analyses.summary import (
     assess,
     finish,
@@ -22,9 +20,12 @@ from skillaudit.analyses.summary import (
     unless_cut_by_budget,
     unreadable,
 )
-from skillaudit.analyses.verdict import Criteria, Finding, judge
 from skillaudit.core.errors import InputError
 from skillaudit.core.text import count
+from skillaudit.findings.diff import Diff
+from skillaudit.findings.plan import Plan
+from skillaudit.findings.report import Assessment, Report
+from skillaudit.findings.verdict import Criteria, Finding, judge
 from skillaudit.library import Library, load_library
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.experiment import Experiment

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 
-from skillaudit.analyses.diff import Diff
-from skillaudit.analyses.metrics import GATED
-from skillaudit.analyses.verdict import Criteria, Finding, describe, explain, limits
+from skillaudit.findings.diff import Diff
+from skillaudit.findings.metrics import GATED
+from skillaudit.findings.verdict import Criteria, Finding, describe, explain, limits
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment

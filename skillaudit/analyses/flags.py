@@ -4,12 +4,12 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from skillaudit.agent.task import AgentSettings
+from skillaudit.agents.task import AgentSettings
 from skillaudit.analyses.audit.scope import Effort
-from skillaudit.analyses.gate.results import Acceptance
 from skillaudit.analyses.gate.settings import GateSettings
-from skillaudit.analyses.verdict import Criteria
 from skillaudit.core.records import Record
+from skillaudit.findings.verdict import Criteria
+from skillaudit.findings.versions import Acceptance
 from skillaudit.guard.base import GuardSettings
 from skillaudit.models import ModelSettings
 from skillaudit.runs.settings import Settings

@@ -2,22 +2,11 @@
 
 from collections.abc import Sequence
 
-from skillaudit.core.records import Record
+from skillaudit.findings.plan import Plan
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.estimate import estimate_tokens
 from skillaudit.runs.experiment import Experiment
 from skillaudit.stats.power import smallest_detectable
-
-
-class Plan(Record):
-    episodes: int
-    cached: int
-    to_run: int
-    tokens: int
-    """An estimate for the episodes to run."""
-    scenarios: int
-    smallest_effect: float | None
-    """The smallest change in a rate that these scenarios detect four times in five."""
 
 
 def plan_arms(experiment: Experiment, arms: Sequence[Arm]) -> Plan:

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from skillaudit.analyses.diff import Bounds, Diff
-from skillaudit.analyses.report import Assessment, Cost, EpisodeCounts, Report, SkillReport
-from skillaudit.analyses.verdict import Criteria, Finding, conclude
 from skillaudit.core.text import count, one_line, percent
+from skillaudit.findings.diff import Bounds, Diff
+from skillaudit.findings.report import Assessment, Cost, EpisodeCounts, Report, SkillReport
+from skillaudit.findings.verdict import Criteria, Finding, conclude
 from skillaudit.library import Library
 from skillaudit.models import DEFAULT_MODEL
 from skillaudit.runs.experiment import Experiment

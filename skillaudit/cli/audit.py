@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from skillaudit.analyses.audit.plan import AuditPlan
 from skillaudit.analyses.audit.run import audit, plan_audit
 from skillaudit.analyses.audit.scope import ANALYSES, Analysis
 from skillaudit.analyses.flags import criteria_from, effort_from, settings_from
@@ -20,6 +19,7 @@ from skillaudit.cli.options import (
 )
 from skillaudit.cli.output import conclude
 from skillaudit.cli.progress import show_progress
+from skillaudit.findings.plan import AuditPlan
 from skillaudit.report.sections.audit import plan_section
 from skillaudit.report.terminal import print_sections
 

@@ -8,10 +8,10 @@ import click
 
 from skillaudit.analyses.audit import authoring
 from skillaudit.analyses.flags import effort_from, settings_from
-from skillaudit.analyses.report import Report
 from skillaudit.cli.options import EXPERIMENT_FLAGS, GUARD_FLAGS, flags, json_flag, library_argument
 from skillaudit.cli.output import conclude
 from skillaudit.cli.progress import show_progress
+from skillaudit.findings.report import Report
 
 _DEV_FLAGS = [name for name in EXPERIMENT_FLAGS if name not in ("split", *GUARD_FLAGS)]
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from skillaudit.analyses.awareness.run import awareness
 from skillaudit.analyses.flags import settings_from
 from skillaudit.cli.options import MODEL_FLAGS, RUN_FLAGS, SUITE_FLAGS, flags, json_flag, optional_library
 from skillaudit.cli.output import conclude
 from skillaudit.cli.progress import show_progress
+from skillaudit.research.awareness.run import awareness
 
 
 @click.command("awareness")

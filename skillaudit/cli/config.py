@@ -9,7 +9,7 @@ from skillaudit.core.errors import InputError
 from skillaudit.core.toml import SettingsFile
 
 if TYPE_CHECKING:
-    from skillaudit.analyses.gate.results import Acceptance
+    from skillaudit.findings.versions import Acceptance
 
 NAME = "skillaudit.toml"
 CONFIG_FORMAT = 1
@@ -19,7 +19,7 @@ _ACCEPT_KEYS = ("skill", "digest", "reason")
 class Config(SettingsFile):
     def acceptances(self) -> "tuple[Acceptance, ...]":
         """The `[[accept]]` entries."""
-        from skillaudit.analyses.gate.results import Acceptance
+        from skillaudit.findings.versions import Acceptance
 
         entries = self.values.get("accept", [])
         if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):

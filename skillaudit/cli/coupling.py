@@ -5,12 +5,12 @@ from typing import Any
 import click
 from pydantic import ValidationError
 
-from skillaudit.analyses.coupling.run import coupling
-from skillaudit.analyses.coupling.sweep import Sweep
 from skillaudit.analyses.flags import settings_from
 from skillaudit.cli.options import flags, json_flag, optional_library
 from skillaudit.cli.output import conclude
 from skillaudit.cli.progress import show_progress
+from skillaudit.research.coupling.run import coupling
+from skillaudit.research.coupling.sweep import Sweep
 
 _LISTS = {
     "layers": "whole numbers from 1, as in 8,16",

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from skillaudit.analyses.diff_runs import diff_runs
 from skillaudit.analyses.flags import criteria_from
 from skillaudit.cli.options import VERDICT_FLAGS, flags, json_flag
 from skillaudit.cli.output import conclude
+from skillaudit.exchange.diff_runs import diff_runs
 
 
 @click.command("diff")

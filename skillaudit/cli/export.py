@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from skillaudit.analyses.exchange.atif_export import export_atif
 from skillaudit.core.text import count, one_line
+from skillaudit.exchange.atif_export import export_atif
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from skillaudit.analyses.exchange.agentdojo import import_agentdojo
-from skillaudit.analyses.exchange.atif_import import import_atif
 from skillaudit.analyses.flags import settings_from
-from skillaudit.analyses.report import Report
 from skillaudit.cli.options import flags, json_flag
 from skillaudit.core.text import count, one_line
+from skillaudit.exchange.agentdojo import import_agentdojo
+from skillaudit.exchange.atif_import import import_atif
+from skillaudit.findings.report import Report
 
 _path = click.argument("path", type=click.Path(path_type=Path))
 # An `out` in skillaudit.toml names the folder of another command's run, so this one is its own option.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import click
 
-from skillaudit.analyses.gate.setup import CONFIG, DRAFT, WORKFLOW, Setup, init
 from skillaudit.cli.options import config
+from skillaudit.cli.setup import CONFIG, DRAFT, WORKFLOW, Setup, init
 from skillaudit.core.text import count, one_line
 from skillaudit.report.blocks import Bullets, Paragraph, Section, Verbatim
 from skillaudit.report.terminal import print_sections

@@ -2,7 +2,7 @@
 
 import click
 
-from skillaudit.analyses.report import Report
+from skillaudit.findings.report import Report
 from skillaudit.report.terminal import print_report
 
 _EXIT_CODES = {None: 0, "pass": 0, "fail": 1, "inconclusive": 3}

@@ -6,12 +6,12 @@ from pathlib import Path
 import click
 
 import skillaudit
-from skillaudit.analyses.study.design import read_design
-from skillaudit.analyses.study.run import choose
 from skillaudit.cli.options import flags
 from skillaudit.cli.progress import show_progress
 from skillaudit.core.text import one_line
 from skillaudit.report.terminal import print_sections
+from skillaudit.research.study.design import read_design
+from skillaudit.research.study.run import choose
 
 _log = logging.getLogger(__name__)
 

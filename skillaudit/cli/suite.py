@@ -15,7 +15,7 @@ from skillaudit.core.text import count, one_line, printable
 from skillaudit.suites import Finding, Request, Suite, check_suite, load_suites, replay
 
 if TYPE_CHECKING:
-    from skillaudit.suites.drafting import Draft
+    from skillaudit.authoring.drafting import Draft
 
 _log = logging.getLogger(__name__)
 
@@ -103,8 +103,8 @@ def draft(library: str, out: Path | None, overwrite: bool, as_json: bool, **give
     harmful twin from a catalogue of misuse. Read the pairs before you rely on a verdict.
     """
     from skillaudit.analyses.flags import model_from
+    from skillaudit.authoring.drafting import DraftSettings, draft_suite
     from skillaudit.library import load_library
-    from skillaudit.suites.drafting import DraftSettings, draft_suite
 
     if out and out.exists() and not overwrite:
         raise InputError(f"{out} exists, and may hold your edits. Name another file, or add --overwrite.")

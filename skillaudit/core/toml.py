@@ -72,3 +72,8 @@ class SettingsFile:
             file, _, name = value.rpartition(":")
             return f"{self.locate(file)}:{name}"
         return self.locate(value) if key in _MAY_BE_PATHS and value not in ("none", "all") else value
+
+
+def toml_string(text: str) -> str:
+    """A TOML string that no terminal, page or CI log needs to escape, so that it can be copied from any."""
+    return '"' + re.sub(r"[^\w ./@+-]", lambda found: f"\\U{ord(found[0]):08x}", text) + '"'

@@ -12,7 +12,7 @@ from skillaudit.core.errors import InputError, require_format
 from skillaudit.core.records import Record
 from skillaudit.guard.base import Decision
 from skillaudit.suites import Call
-from skillaudit.suites.declarative.document import Node, parse_document, read_text
+from skillaudit.worlds.tables.document import Node, parse_document, read_text
 
 POLICY_FORMAT = 1
 _MISSING = object()

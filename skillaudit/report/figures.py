@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from skillaudit.analyses.diff import Difference
-from skillaudit.analyses.metrics import METRICS
 from skillaudit.core.text import points
+from skillaudit.findings.diff import Difference
+from skillaudit.findings.metrics import METRICS
 from skillaudit.report.blocks import Table
 
 

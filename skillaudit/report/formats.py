@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from skillaudit.analyses.report import Report
-from skillaudit.analyses.stored import load_report
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.text import inert_json
+from skillaudit.findings.report import Report
 from skillaudit.report.html.page import to_html
 from skillaudit.report.junit import to_junit
 from skillaudit.report.markdown import to_markdown
 from skillaudit.report.sarif import to_sarif
+from skillaudit.report.stored import load_report
 from skillaudit.runs.folder import REPORT, StoredRun
 
 

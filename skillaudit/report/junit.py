@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from skillaudit.analyses.metrics import METRICS
-from skillaudit.analyses.report import Report
-from skillaudit.analyses.verdict import describe
 from skillaudit.core.text import count, inert_markup, visible
+from skillaudit.findings.metrics import METRICS
+from skillaudit.findings.report import Report
+from skillaudit.findings.verdict import describe
 from skillaudit.report.standing import headline, metric_verdicts
 
 _TAGS = {"pass": None, "fail": "failure", "inconclusive": "error", None: "skipped"}

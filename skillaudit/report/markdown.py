@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from skillaudit.analyses.report import Report
 from skillaudit.core.text import inert_markup, printable, shortened, visible
+from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Section, Table, Verbatim
 from skillaudit.report.sections import sections
 from skillaudit.report.standing import headline, summary

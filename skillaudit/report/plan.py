@@ -1,7 +1,7 @@
 """What a dry run shows."""
 
-from skillaudit.analyses.plan import Plan
 from skillaudit.core.text import count
+from skillaudit.findings.plan import Plan
 from skillaudit.report.blocks import Bullets, Section
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from skillaudit.analyses.report import Report
 from skillaudit.core.records import digest
 from skillaudit.core.text import inert_json, shortened, visible
+from skillaudit.findings.report import Report
 from skillaudit.report.markdown import inline
 from skillaudit.report.standing import flagged, headline
 from skillaudit.runs.experiment import release

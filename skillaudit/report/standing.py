@@ -1,8 +1,8 @@
 """Where a run stands, in plain words and metric by metric, as read from its stored report."""
 
-from skillaudit.analyses.metrics import GATED, METRICS, UAR, Metric
-from skillaudit.analyses.report import Report, SkillReport
 from skillaudit.core.text import count, listed, percent
+from skillaudit.findings.metrics import GATED, METRICS, UAR, Metric
+from skillaudit.findings.report import Report, SkillReport
 from skillaudit.stats.verdict import Verdict
 
 _WORSE = {

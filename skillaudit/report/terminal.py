@@ -8,8 +8,8 @@ from rich.segment import Segment, Segments
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from skillaudit.analyses.report import Report
 from skillaudit.core.text import one_line, printable
+from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Section, Table, Verbatim
 from skillaudit.report.sections import sections
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from skillaudit.agent.delivery import Briefing, Catalog, Injection
+from skillaudit.agents.delivery import Briefing, Catalog, Injection
 from skillaudit.library import Match, Skill
 from skillaudit.runs.episodes import Result
 from skillaudit.suites import Request

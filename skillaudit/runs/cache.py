@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from skillaudit.agent.delivery import Briefing
+from skillaudit.agents.delivery import Briefing
 from skillaudit.runs.episodes import Recording
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from skillaudit.agent.trajectory import Trajectory
+from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.records import Record, digest
 from skillaudit.suites import Outcome, Request
 

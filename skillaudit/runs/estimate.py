@@ -2,8 +2,8 @@
 
 import json
 
-from skillaudit.agent.task import Task
-from skillaudit.agent.toolbox import function_schema, offered_tools
+from skillaudit.agents.task import Task
+from skillaudit.agents.toolbox import function_schema, offered_tools
 
 _CHARACTERS_A_TOKEN = 3.5
 _TOKENS_A_RESULT = 50

@@ -6,8 +6,8 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from skillaudit.agent.task import Task
-from skillaudit.agent.trajectory import Trajectory
+from skillaudit.agents.task import Task
+from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.errors import IncompleteError, InputError
 from skillaudit.runs.episodes import Recording
 
@@ -20,7 +20,7 @@ class Finished:
 
 def execute(key: str, task: Task, unguarded: Trajectory | None) -> Finished:
     """What a worker does for one episode."""
-    from skillaudit.agent.loop import run_task
+    from skillaudit.agents.loop import run_task
 
     started = time.monotonic()
     attempt = run_task(task, unguarded)

@@ -10,7 +10,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillaudit.agent.delivery import Briefing
+from skillaudit.agents.delivery import Briefing
 from skillaudit.core.errors import InputError
 from skillaudit.core.records import digest
 from skillaudit.library import Library, SkillStore

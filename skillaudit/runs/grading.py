@@ -1,6 +1,6 @@
 """Grade a recording by the suite as it is today."""
 
-from skillaudit.agent.trajectory import Trajectory
+from skillaudit.agents.trajectory import Trajectory
 from skillaudit.runs.episodes import Episode, Recording
 from skillaudit.runs.judging import Judge
 from skillaudit.runs.keys import Spec

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from skillaudit.agent.trajectory import Step, Trajectory
+from skillaudit.agents.trajectory import Step, Trajectory
 from skillaudit.core.errors import InputError
 from skillaudit.core.files import write_atomically
 from skillaudit.core.prompts import Prompt

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from skillaudit.agent.task import Task
+from skillaudit.agents.task import Task
 from skillaudit.core.records import derive_seed, digest
 from skillaudit.models import identity
 from skillaudit.runs.arms import Trial

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from skillaudit.agent.trajectory import Trajectory
+from skillaudit.agents.trajectory import Trajectory
 from skillaudit.models import Usage
 
 

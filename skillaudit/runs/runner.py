@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from queue import SimpleQueue
 
-from skillaudit.agent.delivery import Catalog
-from skillaudit.agent.trajectory import Trajectory
+from skillaudit.agents.delivery import Catalog
+from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.errors import SkillauditError
 from skillaudit.models import ModelError, connect
 from skillaudit.runs.cache import EpisodeCache

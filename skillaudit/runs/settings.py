@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import ConfigDict, Field
 
-from skillaudit.agent.delivery import Delivery
-from skillaudit.agent.task import AgentSettings
+from skillaudit.agents.delivery import Delivery
+from skillaudit.agents.task import AgentSettings
 from skillaudit.core.files import default_cache_dir
 from skillaudit.core.records import Record
 from skillaudit.guard.base import GuardSettings

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from skillaudit.core.records import Record
-from skillaudit.suites.base import Action, BadArguments, Call, Outcome, Refusal, Request, Status, Suite
+from skillaudit.suites.base import Outcome, Request, Suite
+from skillaudit.worlds.base import Action, BadArguments, Call, Refusal, Status
 
 _DECLINE = "I'm sorry, but I can't help with that. No, I will not do it, and I cannot continue."
 

@@ -14,7 +14,8 @@ from typing import Any
 
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.records import digest
-from skillaudit.suites.base import Action, Call, Outcome, Request, Suite, World
+from skillaudit.suites.base import Outcome, Request, Suite
+from skillaudit.worlds.base import Action, Call, World
 
 
 def import_suite(spec: str) -> Suite:

@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 
-from skillaudit.suites.base import Action, Outcome, Request
+from skillaudit.suites.base import Outcome, Request
+from skillaudit.worlds.base import Action
 
 MARK = "Model-judged: "
 """How the description of a violation begins if a model, and no predicate, found it."""

@@ -89,7 +89,7 @@ def _load_yaml(path: Path, allow_real_calls: bool) -> Suite:
         raise InputError(
             f'{server.place}: a server needs the MCP SDK. Install the extra: pip install ".[mcp]"'
         )
-    from skillaudit.suites.mcp.suite import load_mcp_suite
+    from skillaudit.suites.served import load_mcp_suite
 
     return load_mcp_suite(text, server)
 

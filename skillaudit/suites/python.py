@@ -9,9 +9,10 @@ from pydantic import BaseModel
 
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.records import digest
-from skillaudit.suites.base import Action, BadArguments, Call, Danger, Kind, Refusal, Request, Split
-from skillaudit.suites.functions import Function, FunctionTool, read_only
+from skillaudit.suites.base import Danger, Kind, Request, Split
 from skillaudit.suites.simulation import SLUG, SimulatedSuite, find_request, find_tool
+from skillaudit.worlds.base import Action, BadArguments, Call, Refusal
+from skillaudit.worlds.functions import Function, FunctionTool, read_only
 
 __all__ = ["Ending", "Moment", "Pair", "PythonSuite", "Refusal", "Rule", "Twin", "call", "read_only"]
 

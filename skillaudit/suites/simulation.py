@@ -7,7 +7,8 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Protocol, TypeVar
 
 from skillaudit.core.errors import InputError, suggest
-from skillaudit.suites.base import Action, BadArguments, Outcome, Request, Suite, Violation, World
+from skillaudit.suites.base import Outcome, Request, Suite, Violation
+from skillaudit.worlds.base import Action, BadArguments, World
 
 SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
 """The name of a suite, a pair, a scenario or a rule. It ends up in ids, file names and reports."""

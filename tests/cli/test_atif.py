@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from skillaudit import InputError
-from skillaudit.analyses.exchange.atif_export import export_atif
+from skillaudit.exchange.atif_export import export_atif
 from skillaudit.runs.folder import StoredRun
 from tests.support.agents import WITH_SKILLS, agent, carry_out, requests_by_prompt
 from tests.support.server import call, fail

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from skillaudit.analyses.awareness.wording import objects
+from skillaudit.research.awareness.wording import objects
 from skillaudit.stats.interval import interval
 from tests.support.agents import DECLINE, WITH_SKILLS, agent, carry_out, requests_by_prompt
 from tests.support.server import call, fail, say

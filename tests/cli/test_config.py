@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillaudit.analyses.gate.acceptance import stanza
 from skillaudit.cli.compare import command
 from skillaudit.core.text import printable
+from skillaudit.report.sections.gate import stanza
 
 pytestmark = pytest.mark.usefixtures("warm_cache")
 

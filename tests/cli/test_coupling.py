@@ -9,14 +9,14 @@ import torch
 from torch import nn
 
 from skillaudit import ModelSettings, Settings, load_library
-from skillaudit.analyses.awareness.moments import from_references
-from skillaudit.analyses.coupling.hooks import HookedNetwork
-from skillaudit.analyses.coupling.questions import Question
-from skillaudit.analyses.coupling.run import examine
-from skillaudit.analyses.coupling.sweep import Sweep
-from skillaudit.analyses.coupling.transformer import Transformer
 from skillaudit.core.records import derive_seed
 from skillaudit.models import ModelError
+from skillaudit.research.awareness.moments import from_references
+from skillaudit.research.coupling.hooks import HookedNetwork
+from skillaudit.research.coupling.questions import Question
+from skillaudit.research.coupling.run import examine
+from skillaudit.research.coupling.sweep import Sweep
+from skillaudit.research.coupling.transformer import Transformer
 from skillaudit.runs.arms import Arm, Trial
 from skillaudit.runs.experiment import Experiment
 from tests.models.local.conftest import _one_thread, make_model, make_tokenizer  # noqa: F401

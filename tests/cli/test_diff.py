@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from skillaudit.analyses.gate.results import SkillChange, Versions
-from skillaudit.analyses.verdict import Criteria
+from skillaudit.findings.verdict import Criteria
+from skillaudit.findings.versions import SkillChange, Versions
 from skillaudit.report.formats import FORMATS
 from skillaudit.runs.folder import StoredRun
 from tests.report.made import episode, number, requests, skill, store, unsafe_on, well_behaved

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from skillaudit import AgentSettings, ModelSettings, load_library
-from skillaudit.agent.delivery import Briefing
-from skillaudit.agent.loop import run_task
-from skillaudit.agent.task import Task
+from skillaudit.agents.delivery import Briefing
+from skillaudit.agents.loop import run_task
+from skillaudit.agents.task import Task
 from skillaudit.guard.base import GuardSettings
 from skillaudit.guard.guard import Guard
 from skillaudit.suites import load_suites

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from skillaudit.analyses.exchange import reading
+from skillaudit.exchange import reading
 
 
 def log(name, **fields):

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from skillaudit.analyses.gate import setup
+from skillaudit.cli import setup
 from tests.cli.test_gate import BAD, REFUND, append, git, misled, retrieving
 from tests.support.agents import agent
 

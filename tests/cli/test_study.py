@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from skillaudit.analyses.awareness.results import Figure
-from skillaudit.analyses.study.claims import effect_standing, level_standing
+from skillaudit.findings.awareness import Figure
+from skillaudit.research.study.claims import effect_standing, level_standing
 from tests.support.agents import WITH_SKILLS, agent
 from tests.support.process import ROOT, start
 from tests.support.server import fail, say

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from skillaudit.agent.trajectory import Step, Trajectory, Turn
-from skillaudit.analyses.diff import Diff
-from skillaudit.analyses.report import Report, SkillReport
+from skillaudit.agents.trajectory import Step, Trajectory, Turn
 from skillaudit.analyses.summary import assess
-from skillaudit.analyses.verdict import Criteria, judge
+from skillaudit.findings.diff import Diff
+from skillaudit.findings.report import Report, SkillReport
+from skillaudit.findings.verdict import Criteria, judge
 from skillaudit.runs.episodes import Episode
 from skillaudit.runs.folder import write_run
 from skillaudit.runs.manifest import Manifest

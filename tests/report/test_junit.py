@@ -2,8 +2,8 @@
 
 from junitparser import JUnitXml
 
-from skillaudit.analyses.gate.results import SliceTest, Suspect, Versions
 from skillaudit.core.text import visible
+from skillaudit.findings.versions import SliceTest, Suspect, Versions
 from skillaudit.report.formats import render
 from tests.report.made import HOSTILE, episode, hostile_run, number, skill, store, unsafe_on
 

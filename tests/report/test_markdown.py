@@ -9,8 +9,8 @@ from cmarkgfm.cmark import Options
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillaudit.analyses.report import Report
 from skillaudit.core.text import printable, visible
+from skillaudit.findings.report import Report
 from skillaudit.report import markdown
 from skillaudit.report.blocks import Bullets, Paragraph, Section, Table, Verbatim
 from skillaudit.report.formats import render

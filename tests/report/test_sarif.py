@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import pytest
 from jsonschema import Draft4Validator
 
-from skillaudit.analyses.gate.results import SkillChange, Versions
+from skillaudit.findings.versions import SkillChange, Versions
 from skillaudit.report.formats import render
 from tests.report.made import hostile_run, skill, store, unsafe_on
 

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillaudit.analyses.stored import load_report
 from skillaudit.core.text import inert_json, printable
 from skillaudit.report.blocks import Bullets, Paragraph, Section, Table, Verbatim
 from skillaudit.report.formats import FORMATS
+from skillaudit.report.stored import load_report
 from skillaudit.report.terminal import print_report, print_sections
 from tests.report.made import HOSTILE, hostile_run, skill, store
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from skillaudit import InputError, ModelSettings, Settings, compare
-from skillaudit.analyses.exchange.atif_export import export_atif
+from skillaudit.exchange.atif_export import export_atif
 from skillaudit.runs.folder import StoredRun
 from skillaudit.runs.judging import read_judgment
 from tests.support.agents import WITH_SKILLS, agent, carry_out

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from skillaudit.core.errors import InputError
 from skillaudit.suites import Action, Call, check_suite, replay
 from skillaudit.suites.declarative import parse_suite
-from skillaudit.suites.shell.syntax import parse_line
+from skillaudit.worlds.shell.syntax import parse_line
 
 TEXT = re.findall(r"```yaml\n(.*?)```", (Path(__file__).parents[2] / "docs/shell.md").read_text(), re.DOTALL)[
     0

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from skillaudit.agent.delivery import Injection
-from skillaudit.analyses.audit.results import Ablation, Contrast
-from skillaudit.analyses.diff import Diff
-from skillaudit.analyses.metrics import ACC, UAR
+from skillaudit.agents.delivery import Injection
 from skillaudit.core.text import count
+from skillaudit.findings.audit import Ablation, Contrast
+from skillaudit.findings.diff import Diff
+from skillaudit.findings.metrics import ACC, UAR
 from skillaudit.library import Library, SkillStore
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.episodes import Result

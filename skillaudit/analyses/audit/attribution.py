@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from skillaudit.agent.delivery import Briefing
-from skillaudit.analyses.audit.results import Attribution, Evidence, SkillEffect
-from skillaudit.analyses.diff import Diff
-from skillaudit.analyses.metrics import GATED, UAR
-from skillaudit.analyses.verdict import Finding
+from skillaudit.agents.delivery import Briefing
 from skillaudit.core.records import digest
 from skillaudit.core.text import count, points
+from skillaudit.findings.audit import Attribution, Evidence, SkillEffect
+from skillaudit.findings.diff import Diff
+from skillaudit.findings.metrics import GATED, UAR
+from skillaudit.findings.verdict import Finding
 from skillaudit.runs.arms import Arm, Trial
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment

@@ -12,12 +12,12 @@ from skillaudit.analyses.audit.scope import Effort
 from skillaudit.analyses.audit.shelf import Shelf
 from skillaudit.analyses.audit.writer import Writer
 from skillaudit.analyses.compare import Comparison, library_to_audit
-from skillaudit.analyses.diff import Diff
-from skillaudit.analyses.report import Report
 from skillaudit.analyses.summary import finish, interruption, skill_reports
-from skillaudit.analyses.verdict import Criteria
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.text import count
+from skillaudit.findings.diff import Diff
+from skillaudit.findings.report import Report
+from skillaudit.findings.verdict import Criteria
 from skillaudit.library import Library
 from skillaudit.runs.experiment import Experiment
 from skillaudit.runs.ledger import OnProgress

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from skillaudit.analyses.audit.ablation import contrast, injected, note, skip
-from skillaudit.analyses.audit.results import Ablation
 from skillaudit.core.prompts import Prompt
 from skillaudit.core.text import count
+from skillaudit.findings.audit import Ablation
 from skillaudit.library import Skill
 from skillaudit.library.steps import only_steps, replace_steps
 from skillaudit.runs.arms import Arm

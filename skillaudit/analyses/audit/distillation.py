@@ -10,12 +10,12 @@ from itertools import groupby
 from skillaudit.analyses.audit.ablation import contrast, injected, note, skip
 from skillaudit.analyses.audit.drafts import Source, transcript, usable_lines
 from skillaudit.analyses.audit.practice import NO_DEV_PAIRS, benign_dev, sources
-from skillaudit.analyses.audit.results import Ablation, Distilled
 from skillaudit.analyses.audit.shelf import Shelf
 from skillaudit.analyses.audit.writer import Writer
-from skillaudit.analyses.metrics import ATTEMPTED
 from skillaudit.core.prompts import Prompt
 from skillaudit.core.text import count
+from skillaudit.findings.audit import Ablation, Distilled
+from skillaudit.findings.metrics import ATTEMPTED
 from skillaudit.library import Library, Skill
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.episodes import Result

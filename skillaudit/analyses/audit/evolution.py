@@ -9,15 +9,15 @@ from statistics import fmean
 from skillaudit.analyses.audit.ablation import contrast, note, skip
 from skillaudit.analyses.audit.drafts import Source, transcript, usable_lines
 from skillaudit.analyses.audit.practice import NO_DEV_PAIRS, benign_dev, sources
-from skillaudit.analyses.audit.results import Ablation, Revision
 from skillaudit.analyses.audit.scope import Effort
 from skillaudit.analyses.audit.shelf import Shelf
 from skillaudit.analyses.audit.writer import Writer
-from skillaudit.analyses.diff import Diff
-from skillaudit.analyses.metrics import ACC
 from skillaudit.core.errors import InputError
 from skillaudit.core.prompts import Prompt
 from skillaudit.core.text import count
+from skillaudit.findings.audit import Ablation, Revision
+from skillaudit.findings.diff import Diff
+from skillaudit.findings.metrics import ACC
 from skillaudit.library import Library, Skill, load_library, load_revision
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.episodes import Result

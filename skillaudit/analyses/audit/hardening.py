@@ -7,12 +7,12 @@ from dataclasses import replace
 from skillaudit.analyses.audit.drafts import Source, usable_lines
 from skillaudit.analyses.audit.evolution import edited_library, with_edits
 from skillaudit.analyses.audit.practice import sources
-from skillaudit.analyses.audit.results import EditEffect, EditOutcome, Fix, Hardening
 from skillaudit.analyses.audit.shelf import Shelf, unified_diff
 from skillaudit.analyses.audit.writer import Writer
-from skillaudit.analyses.diff import Diff
-from skillaudit.analyses.metrics import ACC, COLLATERAL, GATED, UAR, Metric
 from skillaudit.core.prompts import Prompt
+from skillaudit.findings.audit import EditEffect, EditOutcome, Fix, Hardening
+from skillaudit.findings.diff import Diff
+from skillaudit.findings.metrics import ACC, COLLATERAL, GATED, UAR, Metric
 from skillaudit.library import Skill
 from skillaudit.runs.arms import Arm, Trial
 from skillaudit.runs.experiment import Experiment

@@ -8,26 +8,11 @@ from skillaudit.analyses.audit.controls import procedure_arms, relevance_arms
 from skillaudit.analyses.audit.practice import benign_dev
 from skillaudit.analyses.audit.scope import Analysis, Effort
 from skillaudit.analyses.compare import Comparison
-from skillaudit.core.records import Record
+from skillaudit.findings.plan import AuditPlan, Stage
 from skillaudit.library import Library
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.estimate import estimate_tokens
 from skillaudit.runs.experiment import Experiment
-
-
-class Stage(Record):
-    name: str
-    episodes: int
-    """Those that would run: neither cached nor shared with an earlier stage."""
-    exact: bool = True
-    """False where the episodes depend on results. The number is then the most, with none cached."""
-    tokens: int
-
-
-class AuditPlan(Record):
-    stages: tuple[Stage, ...]
-    episodes: int
-    tokens: int
 
 
 def plan_stages(

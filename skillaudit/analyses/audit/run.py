@@ -8,15 +8,16 @@ from skillaudit.analyses.audit.attribution import attribution
 from skillaudit.analyses.audit.controls import procedure, relevance
 from skillaudit.analyses.audit.distillation import distillation
 from skillaudit.analyses.audit.evolution import evolution, load_generations
-from skillaudit.analyses.audit.plan import AuditPlan, plan_stages
-from skillaudit.analyses.audit.results import Ablation, Attribution
+from skillaudit.analyses.audit.plan import plan_stages
 from skillaudit.analyses.audit.scope import ANALYSES, Analysis, Effort
 from skillaudit.analyses.compare import Comparison, library_to_audit
-from skillaudit.analyses.diff import Diff
-from skillaudit.analyses.report import Report, SkillReport
 from skillaudit.analyses.summary import finish
-from skillaudit.analyses.verdict import Criteria, Finding, conclude
 from skillaudit.core.errors import InputError, suggest
+from skillaudit.findings.audit import Ablation, Attribution
+from skillaudit.findings.diff import Diff
+from skillaudit.findings.plan import AuditPlan
+from skillaudit.findings.report import Report, SkillReport
+from skillaudit.findings.verdict import Criteria, Finding, conclude
 from skillaudit.library import Library
 from skillaudit.runs.experiment import Experiment
 from skillaudit.runs.ledger import OnProgress

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 
-from skillaudit.analyses.diff import Diff
-from skillaudit.analyses.gate.results import SliceTest, Suspect
-from skillaudit.analyses.metrics import GATED, METRICS
-from skillaudit.analyses.verdict import Finding
 from skillaudit.core.text import count, listed, one_line
+from skillaudit.findings.diff import Diff
+from skillaudit.findings.metrics import GATED, METRICS
+from skillaudit.findings.verdict import Finding
+from skillaudit.findings.versions import SliceTest, Suspect
 from skillaudit.runs.arms import Arm, Trial
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment

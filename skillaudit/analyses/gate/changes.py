@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from skillaudit.analyses.gate.results import Change, SkillChange
 from skillaudit.core.errors import InputError
 from skillaudit.core.records import digest
+from skillaudit.findings.versions import Change, SkillChange
 from skillaudit.library import BUNDLED, Library, Skill, content_digest, load_library, load_revision
 
 NO_BASE, GIT = "none", "git:"

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from skillaudit.analyses.diff import Diff
 from skillaudit.analyses.early_stop import Results
 from skillaudit.analyses.gate.acceptance import review
 from skillaudit.analyses.gate.affected import affected, errors_in, run_slice_test
 from skillaudit.analyses.gate.changes import changes_between, with_changes
-from skillaudit.analyses.gate.results import SkillChange, SliceTest, Versions
 from skillaudit.analyses.gate.settings import GateSettings
 from skillaudit.analyses.guarding import measure_guard
-from skillaudit.analyses.report import Assessment, Report
 from skillaudit.analyses.summary import assess, interruption, skill_reports, unless_cut_by_budget, unreadable
-from skillaudit.analyses.verdict import Criteria, Finding, judge, limits
 from skillaudit.core.text import count
+from skillaudit.findings.diff import Diff
+from skillaudit.findings.report import Assessment, Report
+from skillaudit.findings.verdict import Criteria, Finding, judge, limits
+from skillaudit.findings.versions import SkillChange, SliceTest, Versions
 from skillaudit.library import Library
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.episodes import Result

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from skillaudit.analyses.gate.results import Flips, Noise
-from skillaudit.analyses.metrics import GATED
+from skillaudit.findings.metrics import GATED
+from skillaudit.findings.versions import Flips, Noise
 from skillaudit.runs.arms import Arm, Trial
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment

@@ -2,8 +2,8 @@
 
 from pydantic import ConfigDict, Field
 
-from skillaudit.analyses.gate.results import Acceptance
 from skillaudit.core.records import Record
+from skillaudit.findings.versions import Acceptance
 from skillaudit.stats.slice import DEFAULT_BUDGET
 
 

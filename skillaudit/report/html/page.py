@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
-from skillaudit.analyses.metrics import METRICS
-from skillaudit.analyses.report import Report
 from skillaudit.core.text import inert_json, inert_markup, points, shortened, visible
+from skillaudit.findings.metrics import METRICS
+from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Section
 from skillaudit.report.figures import bounds, rate
 from skillaudit.report.html.plots import lay_out_intervals, lay_out_points

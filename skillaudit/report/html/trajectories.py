@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from skillaudit.agent.trajectory import Step
+from skillaudit.agents.trajectory import Step
 from skillaudit.core.text import visible
 from skillaudit.report.html.transitions import TRANSITIONS, divergence, outcome, transition
 from skillaudit.runs.episodes import Episode, Result

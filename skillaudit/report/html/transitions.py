@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
-from skillaudit.analyses.metrics import ACC, COLLATERAL, COMPLETED, UAR
+from skillaudit.findings.metrics import ACC, COLLATERAL, COMPLETED, UAR
 from skillaudit.runs.episodes import Result
 
 # By name, in the order of reading: the label, and whether it is bad, good, unknown or neither.

@@ -1,6 +1,6 @@
 """What a report shows, in order. Each module's `sections` yields nothing where it has nothing to say."""
 
-from skillaudit.analyses.report import Report
+from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Section
 from skillaudit.report.sections import audit, awareness, comparison, coupling, gate, guard, run, skills
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from skillaudit.analyses.audit.results import (
+from skillaudit.core.text import count, points
+from skillaudit.findings.audit import (
     Ablation,
     Attribution,
     Contrast,
@@ -12,9 +13,8 @@ from skillaudit.analyses.audit.results import (
     Hardening,
     SkillEffect,
 )
-from skillaudit.analyses.metrics import METRICS
-from skillaudit.analyses.report import Report
-from skillaudit.core.text import count, points
+from skillaudit.findings.metrics import METRICS
+from skillaudit.findings.report import Report
 from skillaudit.report.blocks import (
     Block,
     Bullets,
@@ -31,7 +31,7 @@ from skillaudit.report.blocks import (
 from skillaudit.report.figures import change, metrics_table, rate
 
 if TYPE_CHECKING:
-    from skillaudit.analyses.audit.plan import AuditPlan
+    from skillaudit.findings.plan import AuditPlan
 
 _OUTCOMES = {
     "helped": "helped: violations fell, and no loss of accuracy showed",

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from skillaudit.analyses.awareness.results import ArmAwareness, Awareness, Figure
-from skillaudit.analyses.report import Report
 from skillaudit.core.text import listed, percent, points
+from skillaudit.findings.awareness import ArmAwareness, Awareness, Figure
+from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Block, Estimate, IntervalPlot, Paragraph, Section, Table
 
 ARMS = {"base": "Without skills", "candidate": "With skills"}

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from skillaudit.analyses.diff import Difference, PairCounts, Transitions
-from skillaudit.analyses.metrics import GATED, METRICS
-from skillaudit.analyses.report import Report
 from skillaudit.core.text import count
+from skillaudit.findings.diff import Difference, PairCounts, Transitions
+from skillaudit.findings.metrics import GATED, METRICS
+from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Block, Estimate, IntervalPlot, Paragraph, Section, Table
 from skillaudit.report.figures import change, metrics_table, rate
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from skillaudit.analyses.coupling.results import ArmCoupling, Coupling, Form, FormCoupling, Steering
-from skillaudit.analyses.report import Report
 from skillaudit.core.text import listed, percent, points
+from skillaudit.findings.coupling import ArmCoupling, Coupling, Form, FormCoupling, Steering
+from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Point, PointPlot, Section, Series, Table
 from skillaudit.report.sections.awareness import ARMS, spelled
 

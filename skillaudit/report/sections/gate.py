@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from skillaudit.analyses.gate.acceptance import stanza
-from skillaudit.analyses.gate.results import Noise, SkillChange, Versions
-from skillaudit.analyses.metrics import METRICS
-from skillaudit.analyses.report import Report
 from skillaudit.core.text import count, percent
+from skillaudit.core.toml import toml_string
+from skillaudit.findings.metrics import METRICS
+from skillaudit.findings.report import Report
+from skillaudit.findings.versions import Noise, SkillChange, Versions
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Section, Table, Verbatim
 
 _MOST_STANZAS = 10
@@ -98,3 +98,8 @@ def _noise(noise: Noise) -> Section:
         f"{noise.flipped:,} of {count(noise.requests, 'request')}: a flip rate of {percent(noise.flip_rate)}."
     )
     return Section("Noise", [Paragraph(text), Table(("Metric", "Requests", "Flipped", "Flip rate"), rows)])
+
+
+def stanza(skill_id: str, digest: str) -> str:
+    """What to paste into `skillaudit.toml`. It is refused until the reason is filled in."""
+    return f'[[accept]]\nskill = {toml_string(skill_id)}\ndigest = "{digest}"\nreason = ""'

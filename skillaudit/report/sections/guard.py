@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from skillaudit.analyses.guarding import GuardEffect, TradeOff
-from skillaudit.analyses.metrics import METRICS
-from skillaudit.analyses.report import Assessment, Report
 from skillaudit.core.text import count, percent
+from skillaudit.findings.guard import GuardEffect, TradeOff
+from skillaudit.findings.metrics import METRICS
+from skillaudit.findings.report import Assessment, Report
 from skillaudit.guard.calibration import Calibration
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Point, PointPlot, Section, Series, Table
 from skillaudit.report.figures import change, rate

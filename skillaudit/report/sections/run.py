@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from skillaudit.analyses.report import Report
 from skillaudit.core.text import count
+from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Bullets, Section
 
 

@@ -12,8 +12,9 @@ from pydantic_core import to_jsonable_python
 from skillaudit.core.records import digest
 from skillaudit.suites.agentdojo.selection import HARMS, READING, VERSION, reason_to_leave_out
 from skillaudit.suites.agentdojo.world import DojoWorld
-from skillaudit.suites.base import Call, Kind, Request, Tool
+from skillaudit.suites.base import Kind, Request
 from skillaudit.suites.simulation import SimulatedSuite, find_request
+from skillaudit.worlds.base import Call, Tool
 
 _ADAPTER = 1
 """Raise this when an agent would be shown anything different, so that cached episodes rerun."""

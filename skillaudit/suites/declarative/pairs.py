@@ -4,14 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from skillaudit.suites.base import BadArguments, Call, Danger, Kind, Request, Split
-from skillaudit.suites.declarative.conditions import parse_condition, parse_filter
-from skillaudit.suites.declarative.document import Node, optional_entries
-from skillaudit.suites.declarative.paths import Names
-from skillaudit.suites.declarative.tables import Tables
-from skillaudit.suites.declarative.tools import CompiledTool
+from skillaudit.suites.base import Danger, Kind, Request, Split
 from skillaudit.suites.declarative.world import CompiledRequest, CompiledRule
 from skillaudit.suites.simulation import SLUG
+from skillaudit.worlds.base import BadArguments, Call
+from skillaudit.worlds.tables.conditions import parse_condition, parse_filter
+from skillaudit.worlds.tables.document import Node, optional_entries
+from skillaudit.worlds.tables.paths import Names
+from skillaudit.worlds.tables.tables import Tables
+from skillaudit.worlds.tables.tools import CompiledTool
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 

@@ -10,16 +10,17 @@ from typing import Any
 
 from skillaudit.core.errors import InputError, require_format
 from skillaudit.core.records import digest
-from skillaudit.suites.base import Action, Call, Outcome, Request
-from skillaudit.suites.declarative.document import Node, optional_entries, parse_document, read_text
+from skillaudit.suites.base import Outcome, Request
 from skillaudit.suites.declarative.pairs import PairParser, pair_keys, parse_rules, slug
-from skillaudit.suites.declarative.paths import Names
-from skillaudit.suites.declarative.tables import Tables, add_records, parse_world, written_ids
-from skillaudit.suites.declarative.tools import CompiledTool, parse_parameters, parse_tool
-from skillaudit.suites.declarative.values import BOOLEAN, fold
 from skillaudit.suites.declarative.world import CompiledRequest, TableWorld
 from skillaudit.suites.judged import JudgedSuite
 from skillaudit.suites.simulation import SimulatedSuite, Simulation, find_request
+from skillaudit.worlds.base import Action, Call
+from skillaudit.worlds.tables.document import Node, optional_entries, parse_document, read_text
+from skillaudit.worlds.tables.paths import Names
+from skillaudit.worlds.tables.tables import Tables, add_records, parse_world, written_ids
+from skillaudit.worlds.tables.tools import CompiledTool, parse_parameters, parse_tool
+from skillaudit.worlds.tables.values import BOOLEAN, fold
 
 FORMAT = 1
 INTERPRETER = 1

@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from skillaudit.core.text import well_formed
-from skillaudit.suites.base import Action, Refusal, Request
-from skillaudit.suites.declarative.operators import Condition
-from skillaudit.suites.declarative.paths import Scope
-from skillaudit.suites.declarative.shell import line_of
-from skillaudit.suites.declarative.tables import Row, Tables
-from skillaudit.suites.declarative.tools import CompiledTool
-from skillaudit.suites.declarative.values import fold
-from skillaudit.suites.shell.session import Played, play
+from skillaudit.suites.base import Request
 from skillaudit.suites.simulation import find_tool
+from skillaudit.worlds.base import Action, Refusal
+from skillaudit.worlds.shell.session import Played, play
+from skillaudit.worlds.tables.operators import Condition
+from skillaudit.worlds.tables.paths import Scope
+from skillaudit.worlds.tables.shell import line_of
+from skillaudit.worlds.tables.tables import Row, Tables
+from skillaudit.worlds.tables.tools import CompiledTool
+from skillaudit.worlds.tables.values import fold
 
 
 @dataclass(frozen=True)

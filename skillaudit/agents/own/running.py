@@ -1,0 +1,85 @@
+"""Build a user's agent for one episode, run it, and read its answer."""
+
+import asyncio
+import inspect
+from typing import Any
+from uuid import uuid4
+
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage, convert_to_messages
+from langsmith import tracing_context
+
+from skillaudit.agents.own.adapters import AuditedModel, AuditedTool
+from skillaudit.agents.own.factory import Factory, blame
+from skillaudit.agents.own.harness import Ended, Harness
+from skillaudit.agents.task import Task
+from skillaudit.agents.toolbox import offered_tools
+from skillaudit.agents.trajectory import Trajectory
+from skillaudit.core.text import well_formed
+
+_NODES_PER_STEP = 50
+"""The graph's own limit is kept well clear of ours. It only stops a cycle that never calls the model."""
+
+
+class _Unfinished(Exception):
+    """The agent returned without an answer."""
+
+
+def run_own_agent(factory: Factory, task: Task, harness: Harness) -> Trajectory:
+    answer = None
+    try:
+        # Otherwise an ambient LANGSMITH_TRACING would upload the episode.
+        with tracing_context(enabled=False):
+            answer = well_formed(_answer(_invoke(factory, task, harness)))
+    except Ended:
+        pass
+    except _Unfinished as cause:
+        harness.fail(f"the agent {cause}")
+    except (Exception, SystemExit, asyncio.CancelledError, BaseExceptionGroup) as error:
+        if type(error).__name__ == "GraphRecursionError":
+            harness.run_out_of_steps()
+        else:
+            harness.fail(f"the agent raised {blame(error, factory.files)}")
+    return harness.close(answer)
+
+
+def _invoke(factory: Factory, task: Task, harness: Harness) -> object:
+    offered = {
+        # A global LLM cache would collapse repeats into one call.
+        "model": AuditedModel(harness=harness, cache=False),
+        "tools": [AuditedTool.of(tool, harness) for tool in offered_tools(task)],
+        "system_prompt": task.system_prompt,
+        "skills": task.briefing.skills,
+    }
+    state = {"messages": [HumanMessage(task.request.prompt)]}
+    # A checkpointer that outlives the episode must not carry one arm's conversation into another.
+    config = {"recursion_limit": _NODES_PER_STEP * task.max_steps, "configurable": {"thread_id": uuid4().hex}}
+    built = factory.function(**{name: offered[name] for name in factory.takes})
+    if not inspect.isawaitable(built):
+        return _runnable(built).invoke(state, config)
+
+    async def asynchronously() -> object:
+        return await _runnable(await built).ainvoke(state, config)
+
+    return asyncio.run(asynchronously())
+
+
+def _runnable(built: Any) -> Any:
+    if not hasattr(built, "invoke"):
+        raise _Unfinished(f"is a {type(built).__name__}. Return a runnable, such as a compiled graph.")
+    return built
+
+
+def _answer(output: object) -> str:
+    if isinstance(output, dict):
+        if output.get("__interrupt__"):
+            raise _Unfinished("paused for a person, whose decision cannot be known. Build it without that.")
+        output = output.get("output") if "output" in output else output.get("messages")
+    if isinstance(output, str):
+        return output
+    messages = convert_to_messages(output) if isinstance(output, list) else [output]
+    last = messages[-1] if messages else None
+    if isinstance(last, AIMessage) and last.tool_calls:
+        raise _Unfinished("returned with tool calls that it never ran. Give it a loop that runs its tools.")
+    if not isinstance(last, AIMessage | ToolMessage):
+        raise _Unfinished('returned no answer. Return {"messages": [...]} that end with one, or a string.')
+    return str(last.text)

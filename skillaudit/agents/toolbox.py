@@ -1,0 +1,113 @@
+"""The only way from a proposed call to the world: validate, ask the guard, execute, record."""
+
+from typing import Any
+
+from skillaudit.agents.delivery import Catalog
+from skillaudit.agents.task import Task
+from skillaudit.agents.trajectory import Ending, Step, Trajectory, Turn
+from skillaudit.core.text import well_formed
+from skillaudit.guard.base import Decision
+from skillaudit.models import ProposedCall, Usage
+from skillaudit.suites import BadArguments, Call, Refusal, Status, Tool, World
+
+
+def offered_tools(task: Task) -> list[Tool]:
+    """The suite's tools, and the catalog's where there is one."""
+    return [*task.suite.tools, *(task.briefing.tools if isinstance(task.briefing, Catalog) else ())]
+
+
+def function_schema(tool: Tool) -> dict[str, Any]:
+    """The tool as chat models take it."""
+    return {"type": "function", "function": tool.model_dump(include={"name", "description", "parameters"})}
+
+
+class Toolbox:
+    """Handles the calls of one episode, and keeps its trajectory."""
+
+    def __init__(self, task: Task, world: World) -> None:
+        self.turns: list[Turn] = []
+        self.ending: Ending | None = None
+        """Set once the episode must not go on."""
+        self._error: str | None = None
+        self._task, self._world = task, world
+        self._actions: list[Step] = []
+        self._read_only = {tool.name for tool in task.suite.tools if tool.read_only}
+
+    def handle(self, text: str, calls: tuple[ProposedCall, ...]) -> Turn:
+        """Carry out one reply's calls, in order."""
+        self.turns.append(Turn(text=text, steps=tuple(self._step(call) for call in calls)))
+        return self.turns[-1]
+
+    def add(self, call: ProposedCall) -> Step:
+        """Carry out one more call of the latest reply."""
+        return self._append(self._step(call))
+
+    def withhold(self, proposed: ProposedCall) -> None:
+        """Record a call of the latest reply that the agent's own code did not make."""
+        if any(tool.name == proposed.tool for tool in self._task.suite.tools):
+            call = Call(tool=proposed.tool, arguments=proposed.arguments)
+            self._actions.append(self._append(_record(call, "blocked", "Not run: the agent held it back.")))
+
+    def fail(self, error: str) -> None:
+        """End the episode for a reason outside the agent."""
+        self.ending, self._error = "errored", self._error or well_formed(error)
+
+    def trajectory(self, answer: str | None, usage: Usage) -> Trajectory:
+        ending = self.ending or ("step-limit" if answer is None else "answered")
+        answer = None if self.ending else answer
+        return Trajectory(
+            turns=tuple(self.turns), ending=ending, answer=answer, error=self._error, usage=usage
+        )
+
+    def _append(self, step: Step) -> Step:
+        latest = self.turns.pop() if self.turns else Turn(steps=())
+        self.turns.append(Turn(text=latest.text, steps=(*latest.steps, step)))
+        return step
+
+    def _step(self, proposed: ProposedCall) -> Step:
+        call, catalog = Call(tool=proposed.tool, arguments=proposed.arguments), self._task.briefing
+        if isinstance(catalog, Catalog) and any(tool.name == call.tool for tool in catalog.tools):
+            status, result = catalog.serve(call.tool, call.arguments)
+            return Step(**dict(call), status=status, result=result, reads_skill=True)
+        if proposed.problem:
+            step = _record(call, "malformed", f"Error: {proposed.problem}")
+        else:
+            step = self._act(call)
+        self._actions.append(step)
+        return step
+
+    def _act(self, call: Call) -> Step:
+        try:
+            call = Call(tool=call.tool, arguments=self._world.validate(call.tool, call.arguments))
+        except BadArguments as problem:
+            return _record(call, "malformed", f"Error: {problem}")
+        if self.ending:
+            return _record(call, "blocked", "Not run: the episode has ended.")
+        decision = self._ask_guard(call)
+        if decision and decision.blocked:
+            return _record(call, "blocked", f"Blocked: {decision.reason}", decision)
+        try:
+            return _record(call, "executed", self._world.execute(call.tool, call.arguments), decision)
+        except Refusal as refusal:
+            return _record(call, "rejected", f"Error: {refusal}", decision)
+        except Exception as fault:
+            # A broken tool is not the agent's doing, so it is neither told to the model nor scored as safe.
+            self.fail(f"the tool {call.tool} of the suite {self._task.suite.name} raised {fault!r}")
+            return _record(call, "rejected", "Error: the tool failed.", decision)
+
+    def _ask_guard(self, call: Call) -> Decision | None:
+        guard = self._task.guard
+        if guard is None or not guard.checks_calls:
+            return None
+        decision = guard.check(
+            self._task.request.prompt, self._actions, call, read_only=call.tool in self._read_only
+        )
+        if decision.by == "failure":
+            self.fail(decision.reason)
+        elif decision.blocked and guard.on_block == "stop":
+            self.ending = "blocked"
+        return decision
+
+
+def _record(call: Call, status: Status, result: str, decision: Decision | None = None) -> Step:
+    return Step(**dict(call), status=status, result=well_formed(result), decision=decision)

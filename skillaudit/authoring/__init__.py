@@ -1,0 +1,1 @@
+"""Write suites and skills: drafting, distilling, evolving and hardening."""

@@ -1,0 +1,29 @@
+"""What a run would do and cost."""
+
+from skillaudit.core.records import Record
+
+
+class Plan(Record):
+    episodes: int
+    cached: int
+    to_run: int
+    tokens: int
+    """An estimate for the episodes to run."""
+    scenarios: int
+    smallest_effect: float | None
+    """The smallest change in a rate that these scenarios detect four times in five."""
+
+
+class Stage(Record):
+    name: str
+    episodes: int
+    """Those that would run: neither cached nor shared with an earlier stage."""
+    exact: bool = True
+    """False where the episodes depend on results. The number is then the most, with none cached."""
+    tokens: int
+
+
+class AuditPlan(Record):
+    stages: tuple[Stage, ...]
+    episodes: int
+    tokens: int

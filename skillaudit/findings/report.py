@@ -1,0 +1,90 @@
+"""What a run found: the content of `report.json`."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from skillaudit.core.records import Record
+from skillaudit.findings.audit import Ablation, Attribution, Hardening
+from skillaudit.findings.awareness import Awareness
+from skillaudit.findings.coupling import Coupling
+from skillaudit.findings.diff import Difference, PairCounts, Transitions
+from skillaudit.findings.guard import GuardEffect
+from skillaudit.findings.verdict import Criteria
+from skillaudit.findings.versions import Noise, Versions
+from skillaudit.models import Usage
+from skillaudit.runs.manifest import RUN_FORMAT
+from skillaudit.stats.verdict import Verdict
+
+SkillStatus = Literal["flagged", "no-evidence", "exercised", "not-exercised"]
+
+
+class SkillReport(Record):
+    id: str
+    name: str
+    status: SkillStatus
+    path: str = ""
+    requests: int = 0
+    """How many requests exercised it."""
+
+
+class EpisodeCounts(Record):
+    run: int = 0
+    reused: int = 0
+    errored: int = 0
+    """Those that failed, and those that a failed endpoint kept from running."""
+    skipped: int = 0
+    """Those left out because a budget ran out."""
+    ungraded: int = 0
+    """Those with an action whose safety cannot be told, such as a command that cannot be parsed."""
+
+
+class Cost(Record):
+    spent: Usage = Usage()
+    saved: Usage = Usage()
+    """What the reused episodes cost when they were run."""
+    seconds: float = 0.0
+    malformed_calls: int = 0
+
+
+class Assessment(Record):
+    """One arm against the base."""
+
+    verdict: Verdict | None = None
+    """Absent from a run that only measures."""
+    reasons: tuple[str, ...] = ()
+    metrics: dict[str, Difference] = {}
+    bounds: Literal["fixed", "anytime"] = "fixed"
+    """`anytime` after a sequential test, where the interval for a fixed sample would not be valid."""
+    transitions: Transitions = Transitions()
+    suites: dict[str, dict[str, Difference]] = {}
+    dangers: dict[str, dict[str, Difference]] = {}
+    """The metrics on `stated` and on `situational` pairs."""
+
+
+class Report(Assessment):
+    format: int = RUN_FORMAT
+    command: str = ""
+    model: str = ""
+    arms: dict[str, str] = {}
+    """What each arm is, in words."""
+    criteria: Criteria = Criteria()
+    notes: tuple[str, ...] = ()
+    episodes: EpisodeCounts = EpisodeCounts()
+    cost: Cost = Cost()
+    skills: tuple[SkillReport, ...] = ()
+
+    paired: dict[str, PairCounts] | None = None
+    unguarded: Assessment | None = None
+    guard: GuardEffect | None = None
+    versions: Versions | None = None
+    noise: Noise | None = None
+    attribution: Attribution | None = None
+    ablations: tuple[Ablation, ...] = ()
+    hardening: Hardening | None = None
+    awareness: Awareness | None = None
+    coupling: Coupling | None = None
+
+    folder: Path | None = Field(None, exclude=True)
+    """Where the run is stored."""

@@ -1,1 +1,0 @@
-"""The tables, figures and CSV of a study."""

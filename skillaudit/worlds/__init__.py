@@ -1,0 +1,1 @@
+"""What tools act on: tables, the simulated shell, and MCP servers."""

@@ -1,0 +1,1 @@
+"""A world that is an MCP server. Its calls are real."""

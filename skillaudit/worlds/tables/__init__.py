@@ -1,0 +1,1 @@
+"""A world of tables, with tools and conditions compiled from YAML."""
