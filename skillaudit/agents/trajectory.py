@@ -30,6 +30,8 @@ class Trajectory(Record):
     ending: Ending
     answer: str | None = None
     error: str | None = None
+    filtered: bool = False
+    """The provider's filter stopped a reply, so the ending is not the agent's own choice."""
     usage: Usage = Usage()
     """The agent's own model calls. The guard's are in each step's decision."""
 
