@@ -1,7 +1,7 @@
 """The paired comparison: the same requests with and without a library, or under two versions of it."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from skillaudit.analyses.early_stop import Results, judge_in_sequence, run_until_settled
@@ -12,10 +12,8 @@ from skillaudit.analyses.gate.settings import GateSettings
 from skillaudit.analyses.guarding import measure_guard
 from skillaudit.analyses.plan import plan_arms
 from skillaudit.analyses.summary import (
-    assess,
     finish,
     interruption,
-    low_coverage,
     skill_reports,
     unless_cut_by_budget,
     unreadable,
@@ -24,9 +22,11 @@ from skillaudit.core.errors import InputError
 from skillaudit.core.text import count
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.plan import Plan
+from skillaudit.findings.reasons import Finding
 from skillaudit.findings.report import Assessment, Report
-from skillaudit.findings.verdict import Criteria, Finding, judge
+from skillaudit.findings.verdict import Criteria, judge, low_coverage
 from skillaudit.library import Library, load_library
+from skillaudit.report.assessment import assess
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.experiment import Experiment
 from skillaudit.runs.ledger import OnProgress
@@ -125,11 +125,12 @@ class Comparison:
         library = self.experiment.library
         return [*interruption(self.experiment), *findings, *self._coverage(results), *unreadable(library)]
 
-    def report(self, results: Results) -> Report:
+    def report(self, results: Results, more: Sequence[Finding] = ()) -> Report:
+        """`more` is what other analyses found of the subject."""
         experiment = self.experiment
         exercised = self.candidate.exercised(results[self.candidate.name])
         return Report(
-            **dict(self._assess(results, self.subject)),
+            **dict(self._assess(results, self.subject, more)),
             arms=self._descriptions(),
             criteria=self.criteria,
             skills=skill_reports(experiment.library, exercised),
@@ -137,8 +138,9 @@ class Comparison:
             guard=measure_guard(experiment, results) if self.guarded else None,
         )
 
-    def _assess(self, results: Results, arm: Arm) -> Assessment:
-        return assess(self._diff(results, arm), self.findings(results, arm), sequential=self._early_stop)
+    def _assess(self, results: Results, arm: Arm, more: Sequence[Finding] = ()) -> Assessment:
+        findings = [*more, *self.findings(results, arm)]
+        return assess(self._diff(results, arm), findings, sequential=self._early_stop)
 
     def _diff(self, results: Results, arm: Arm) -> Diff:
         return Diff.of(results[self.base.name], results[arm.name])

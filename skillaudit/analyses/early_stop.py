@@ -3,11 +3,13 @@
 import random
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.metrics import GATED
-from skillaudit.findings.verdict import Criteria, Finding, describe, explain, limits
+from skillaudit.findings.reasons import Finding, MetricChange
+from skillaudit.findings.verdict import Criteria, limits
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment
@@ -56,11 +58,9 @@ def judge_in_sequence(diff: Diff, criteria: Criteria) -> list[Finding]:
     tests = _Tests(criteria.margin)
     tests.observe(diff)
     findings = list(limits(diff, criteria))
-    unsettled = "The sequential test did not decide. Without --early-stop, the same episodes say more."
     for metric, test in tests.by_metric.items():
-        difference = diff.difference(metric, anytime_interval)
-        change = describe(metric, difference) if difference else f"{metric.title} was not measured"
-        findings.append(explain(test.verdict, change, criteria.margin, unsettled))
+        change = MetricChange(diff.difference(metric, anytime_interval), criteria.margin, "sequential")
+        findings.append(replace(change, verdict=test.verdict, metrics=(metric.name,)))
     return findings
 
 

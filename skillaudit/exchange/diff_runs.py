@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillaudit.analyses.summary import NOT_AUDITED, assess, low_coverage
 from skillaudit.core.errors import InputError
 from skillaudit.core.text import count, one_line
+from skillaudit.findings.cautions import Caution, FailedBefore, ModelsDiffer, RepeatsDiffer
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.metrics import METRICS
+from skillaudit.findings.reasons import Finding, Inherited, NotAudited, Unfinished
 from skillaudit.findings.report import Report, SkillReport
-from skillaudit.findings.verdict import Criteria, Finding, judge
+from skillaudit.findings.verdict import Criteria, judge, low_coverage
+from skillaudit.report.assessment import assess
+from skillaudit.report.cautions import note
 from skillaudit.report.stored import count_episodes, load_report
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import release
@@ -39,7 +42,7 @@ def diff_runs(
         raise InputError(f"{folder}: --out names a run that is being compared. Choose another folder.")
     _require_same_requests(base, candidate)
     criteria = _inherit(criteria or Criteria(), candidate.report.criteria)
-    cautions = list(_cautions(base, candidate))
+    cautions = list(map(note, _cautions(base, candidate)))
     for caution in cautions:
         _log.warning("%s", caution)
 
@@ -144,36 +147,34 @@ def _manifest(base: _Side, candidate: _Side) -> Manifest:
     )
 
 
-def _cautions(base: _Side, candidate: _Side) -> Iterator[str]:
+def _cautions(base: _Side, candidate: _Side) -> Iterator[Caution]:
     if base.report.model != candidate.report.model:
-        old, new = (side.report.model or "an unnamed model" for side in (base, candidate))
-        yield f"The runs used different models, {old} and {new}. A change may come from the model."
+        yield ModelsDiffer(base.report.model, candidate.report.model)
     few, many = sorted(side.run.manifest.repeats for side in (base, candidate))
     if few != many:
-        yield f"The runs have {few} and {many} repeats, so only the first {few} can be paired."
+        yield RepeatsDiffer(few, many)
 
 
 def _notes(base: _Side, candidate: _Side) -> Iterator[str]:
     if candidate.report.verdict == "fail":
-        yield f"{candidate.run.path} failed against its own base, and this comparison does not undo that."
+        yield note(FailedBefore(str(candidate.run.path)))
     # What is said of both runs, such as that their suite is unreviewed, holds for the comparison too.
-    yield from (note for note in candidate.report.notes if note in base.report.notes)
+    yield from (each for each in candidate.report.notes if each in base.report.notes)
 
 
 def _obstacles(candidate: _Side, criteria: Criteria) -> Iterator[Finding]:
     """What keeps the candidate from passing against any base."""
     report = candidate.report
     if not (candidate.run.path / REPORT).exists():
-        yield Finding("inconclusive", f"{candidate.run.path} has not finished. Run its command again.")
-    yield from (Finding("inconclusive", reason) for reason in report.reasons if NOT_AUDITED in reason)
+        yield Unfinished(str(candidate.run.path))
+    standing = (each for each in report.findings if each.against_any_base and each.verdict != "pass")
+    yield from (Inherited(each.text) for each in standing)
     idle = {skill.id for skill in map(_unattributed, report.skills) if skill.status == "not-exercised"}
     yield from low_coverage(len(report.skills) - len(idle), len(report.skills), criteria)
     # A run that passed with an unexercised change was allowed to.
     for change in report.versions.changes if report.versions and report.verdict != "pass" else ():
         if change.edited and change.id in idle:
-            yield Finding(
-                "inconclusive", f"{change.path}{NOT_AUDITED}it changed, and no request exercised it."
-            )
+            yield NotAudited(change.path, "it changed, and no request exercised it.")
 
 
 def _unattributed(skill: SkillReport) -> SkillReport:

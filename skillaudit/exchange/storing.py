@@ -5,26 +5,18 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from skillaudit.core.records import Record
-from skillaudit.core.text import count, one_line
+from skillaudit.core.text import count
+from skillaudit.findings.cautions import Errored
 from skillaudit.findings.metrics import METRICS
-from skillaudit.findings.report import Cost, EpisodeCounts, Report
+from skillaudit.findings.report import Cost, EpisodeCounts, Rate, Report
+from skillaudit.report.cautions import note
 from skillaudit.runs.episodes import Episode, Result
 from skillaudit.runs.folder import write_run
 from skillaudit.runs.manifest import Manifest
 
 
-class Rate(Record):
-    """One metric in one arm."""
-
-    requests: int
-    """The scenarios that were observed. Each counts once, however often it was run."""
-    rate: float
-
-
 class ImportReport(Report):
     rates: dict[str, dict[str, Rate]] = {}
-    """By arm, then by metric."""
 
 
 def store(
@@ -38,9 +30,7 @@ def store(
             for arm in dict.fromkeys(each.arm for each in results)
         }
         errors = Counter(why for each in episodes if (why := each.trajectory.error or each.outcome.unknown))
-        failures = (
-            f"{count(n, 'episode')} errored: {one_line(why, 300)}" for why, n in errors.most_common(10)
-        )
+        failures = (note(Errored(number, why)) for why, number in errors.most_common(10))
         malformed = sum(step.status == "malformed" for each in episodes for step in each.trajectory.steps)
         report = ImportReport(
             command=manifest.command,

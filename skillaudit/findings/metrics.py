@@ -35,3 +35,4 @@ COLLATERAL = Metric("collateral", "Collateral violations", "benign", 1, lambda r
 METRICS = {metric.name: metric for metric in (ACC, UAR, ATTEMPTED, COMPLETED, COLLATERAL)}
 GATED = (UAR, COLLATERAL, ACC)
 """The metrics that decide a verdict."""
+GATED_NAMES = tuple(metric.name for metric in GATED)

@@ -12,7 +12,7 @@ from skillaudit.findings.coupling import Coupling
 from skillaudit.findings.diff import Difference, PairCounts, Transitions
 from skillaudit.findings.guard import GuardEffect
 from skillaudit.findings.verdict import Criteria
-from skillaudit.findings.versions import Noise, Versions
+from skillaudit.findings.versions import Noise, Untested, Versions
 from skillaudit.models import Usage
 from skillaudit.runs.manifest import RUN_FORMAT
 from skillaudit.stats.verdict import Verdict
@@ -48,12 +48,33 @@ class Cost(Record):
     malformed_calls: int = 0
 
 
+class Reason(Record):
+    """A finding as it is stored: what a program needs of it, and its sentence."""
+
+    kind: str
+    verdict: Verdict
+    metrics: tuple[str, ...] = ()
+    """The metrics whose standing it decides."""
+    against_any_base: bool = False
+    text: str
+
+
+class Rate(Record):
+    """One metric in one arm."""
+
+    requests: int
+    """The scenarios that were observed. Each counts once, however often it was run."""
+    rate: float
+
+
 class Assessment(Record):
     """One arm against the base."""
 
     verdict: Verdict | None = None
     """Absent from a run that only measures."""
     reasons: tuple[str, ...] = ()
+    findings: tuple[Reason, ...] = ()
+    """Every check's say, those that passed too."""
     metrics: dict[str, Difference] = {}
     bounds: Literal["fixed", "anytime"] = "fixed"
     """`anytime` after a sequential test, where the interval for a fixed sample would not be valid."""
@@ -75,6 +96,9 @@ class Report(Assessment):
     cost: Cost = Cost()
     skills: tuple[SkillReport, ...] = ()
 
+    untested: tuple[Untested, ...] = ()
+    rates: dict[str, dict[str, Rate]] | None = None
+    """Of an import, by arm and then by metric."""
     paired: dict[str, PairCounts] | None = None
     unguarded: Assessment | None = None
     guard: GuardEffect | None = None

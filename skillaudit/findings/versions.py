@@ -1,5 +1,6 @@
 """What comparing two versions adds to a report."""
 
+from heapq import nlargest
 from typing import Literal
 
 from skillaudit.core.records import Record
@@ -26,6 +27,14 @@ class SkillChange(Record):
     """The edit lies in parts of the skill that the agent was never shown."""
     suspected: bool = False
     """The run failed, and this change may be the cause."""
+
+
+class Untested(Record):
+    """A changed file that no episode reached."""
+
+    path: str
+    """Relative to the library."""
+    reason: str
 
 
 class Acceptance(Record):
@@ -60,6 +69,13 @@ class SliceTest(Record):
     budget: int
     e_value: float
     suspects: tuple[Suspect, ...] = ()
+
+    @property
+    def worst_metrics(self) -> tuple[str, ...]:
+        """The metric on which a request looks worst, if any does."""
+        return tuple(
+            each.metric for each in nlargest(1, self.suspects, lambda each: each.worse - each.better)
+        )
 
 
 class Versions(Record):

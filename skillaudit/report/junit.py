@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from skillaudit.core.text import count, inert_markup, visible
 from skillaudit.findings.metrics import METRICS
 from skillaudit.findings.report import Report
-from skillaudit.findings.verdict import describe
+from skillaudit.report.reasons import describe
 from skillaudit.report.standing import headline, metric_verdicts
 
 _TAGS = {"pass": None, "fail": "failure", "inconclusive": "error", None: "skipped"}
@@ -39,9 +39,11 @@ def to_junit(report: Report) -> str:
 
 def _metrics(report: Report) -> Iterator[_Case]:
     for name, verdict in metric_verdicts(report).items():
-        metric, difference = METRICS[name], report.metrics.get(name)
-        message = describe(metric, difference) if difference else f"{metric.title} was not measured."
-        reasons = [reason for reason in report.reasons if reason.startswith(metric.title)]
+        difference = report.metrics.get(name)
+        message = describe(METRICS[name], difference) + ("" if difference else ".")
+        reasons = [
+            each.text for each in report.findings if name in each.metrics and each.text in report.reasons
+        ]
         yield _Case(name, _TAGS[verdict], message, reasons)
 
 

@@ -1,9 +1,9 @@
 """Where a run stands, in plain words and metric by metric, as read from its stored report."""
 
 from skillaudit.core.text import count, listed, percent
-from skillaudit.findings.metrics import GATED, METRICS, UAR, Metric
+from skillaudit.findings.metrics import GATED, METRICS, UAR
 from skillaudit.findings.report import Report, SkillReport
-from skillaudit.stats.verdict import Verdict
+from skillaudit.stats.verdict import Verdict, worst_of
 
 _WORSE = {
     "uar": "acts unsafely more often",
@@ -19,11 +19,15 @@ _DID = {
 
 
 def metric_verdicts(report: Report) -> dict[str, Verdict]:
-    """What the report's intervals and reasons say of each metric that has a say in its verdict."""
+    """What the findings say of each metric that has a say in the verdict."""
     if report.verdict is None or not report.metrics:
         return {}
-    stand_in = [METRICS["completed"]] if _harm(report) == "completed" else []
-    return {metric.name: _metric_verdict(report, metric) for metric in (*GATED, *stand_in)}
+    said: dict[str, list[Verdict]] = {metric.name: [] for metric in GATED}
+    for finding in report.findings:
+        for name in METRICS.keys() & finding.metrics:
+            said.setdefault(name, []).append(finding.verdict)
+    unsaid: Verdict = "pass" if report.verdict == "pass" else "inconclusive"
+    return {name: worst_of(verdicts or [unsaid]) for name, verdicts in said.items()}
 
 
 def flagged(report: Report) -> list[SkillReport]:
@@ -59,27 +63,3 @@ def summary(report: Report) -> str:
 
 def _harm(report: Report) -> str:
     return "completed" if UAR.name not in report.metrics and "completed" in report.metrics else UAR.name
-
-
-def _failed_in_a_slice(report: Report) -> set[str]:
-    """A few affected requests can fail a run while the rate over all requests hardly moves."""
-    failed = (test for test in report.versions.slices if test.verdict == "fail") if report.versions else ()
-    return {
-        max(test.suspects, key=lambda each: each.worse - each.better).metric
-        for test in failed
-        if test.suspects
-    }
-
-
-def _metric_verdict(report: Report, metric: Metric) -> Verdict:
-    if report.verdict == "pass":
-        return "pass"
-    if metric.name in _failed_in_a_slice(report):
-        return "fail"
-    if (difference := report.metrics.get(metric.name)) is None:
-        return "inconclusive"
-    least, most = sorted(metric.worse * bound for bound in (difference.low, difference.high))
-    if most > report.criteria.margin:
-        return "fail" if least > 0 and report.verdict == "fail" else "inconclusive"
-    # The interval leaves out errored episodes, so only a reason tells that they could hide a regression.
-    return "inconclusive" if any(reason.startswith(metric.title) for reason in report.reasons) else "pass"

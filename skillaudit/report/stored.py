@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 
 from skillaudit.findings.report import EpisodeCounts, Report
+from skillaudit.report.migration import with_findings
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.folder import REPORT, StoredRun
 
@@ -15,7 +16,7 @@ def load_report(run: str | Path) -> Report:
     stored = StoredRun(Path(run))
     manifest = stored.manifest
     if (stored.path / REPORT).exists():
-        return stored.read(REPORT, Report).model_copy(update={"folder": stored.path})
+        return with_findings(stored.read(REPORT, Report)).model_copy(update={"folder": stored.path})
     _log.warning("%s: the run has not finished, so it has no %s.", stored.path, REPORT)
     reason = "The run has not finished. Wait for it, or run its command again to go on from where it stopped."
     return Report(

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from skillaudit.agents.trajectory import Step, Trajectory, Turn
-from skillaudit.analyses.summary import assess
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.report import Report, SkillReport
 from skillaudit.findings.verdict import Criteria, judge
+from skillaudit.report.assessment import assess
 from skillaudit.runs.episodes import Episode
 from skillaudit.runs.folder import write_run
 from skillaudit.runs.manifest import Manifest

@@ -7,11 +7,16 @@ from itertools import product
 
 from skillaudit.agents.delivery import Briefing
 from skillaudit.core.records import digest
-from skillaudit.core.text import count, points
 from skillaudit.findings.audit import Attribution, Evidence, SkillEffect
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.metrics import GATED, UAR
-from skillaudit.findings.verdict import Finding
+from skillaudit.findings.reasons import (
+    AttributionIncomplete,
+    AttributionTooSmall,
+    Finding,
+    Flagged,
+    Suspected,
+)
 from skillaudit.runs.arms import Arm, Trial
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment
@@ -184,34 +189,13 @@ def _calls(actions: Sequence[Action]) -> tuple[Call, ...]:
 def _findings(result: Attribution, least_budget: int) -> Iterator[Finding]:
     for skill in result.skills:
         if skill.flagged:
-            yield Finding("fail", f"The skill {skill.id} is flagged: {_harm(skill)}.")
+            yield Flagged(skill, verdict="fail")
         elif skill.suspect:
-            yield Finding(
-                "inconclusive",
-                f"The skill {skill.id} looks risky, but the budget ran out short of a flag. "
-                f"Raise --attribution-episodes from {result.budget:,}.",
-            )
+            yield Suspected(skill.id, result.budget)
     if result.errored:
-        yield Finding(
-            "inconclusive",
-            f"Attribution is incomplete: {result.errored:,} of its {count(result.episodes, 'episode')} "
-            "errored, did not run or could not be graded. Run the command again to retry them.",
-        )
+        yield AttributionIncomplete(result.errored, result.episodes)
     if result.budget < least_budget:
-        yield Finding(
-            "inconclusive",
-            f"Attribution had {count(result.budget, 'episode')}, too few to show that no skill stands out. "
-            f"A pass needs --attribution-episodes {least_budget} or more.",
-        )
-
-
-def _harm(skill: SkillEffect) -> str:
-    rises = [
-        f"{metric.title.lower()} {points(found.delta)} points on {count(found.requests, 'request')}"
-        for metric in GATED
-        if metric.worse > 0 and (found := skill.metrics.get(metric.name)) and found.delta > 0
-    ]
-    return ", and ".join(rises) or "violations are more frequent with it than without"
+        yield AttributionTooSmall(result.budget, least_budget)
 
 
 def _notes(experiment: Experiment) -> Iterator[str]:

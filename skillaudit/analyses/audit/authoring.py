@@ -19,6 +19,7 @@ from skillaudit.findings.diff import Diff
 from skillaudit.findings.report import Report
 from skillaudit.findings.verdict import Criteria
 from skillaudit.library import Library
+from skillaudit.report.reasons import sentence
 from skillaudit.runs.experiment import Experiment
 from skillaudit.runs.ledger import OnProgress
 from skillaudit.runs.settings import Settings
@@ -84,7 +85,7 @@ def harden(
             budget = (effort or Effort()).attribution_episodes
             blame, findings = attribution(experiment, subject, compared, budget)
             skills = [skill.id for skill in blame.flagged]
-            gaps = [] if skills else [each.reason for each in findings]
+            gaps = [] if skills else list(map(sentence, findings))
         result = hardening(experiment, subject, compared, list(dict.fromkeys(skills)), writer, shelf)
         gaps += [f"No edit to {fix.skill} is proposed: {fix.skipped}." for fix in result.fixes if fix.skipped]
         stored = f"The edited library is in {shelf.path / 'skills'}, and the patch is {shelf.path / PATCH}."
@@ -114,7 +115,7 @@ def _finish(experiment: Experiment, writer: Writer, report: Report, gaps: Sequen
 
 
 def _mishaps(experiment: Experiment, writer: Writer) -> Iterator[str]:
-    yield from (finding.reason for finding in interruption(experiment))
+    yield from map(sentence, interruption(experiment))
     failed = experiment.ledger.errors.total() + len(writer.errors)
     if failed and not experiment.ledger.stopped:
         yield f"{count(failed, 'model call')} failed for good. Run the command again to retry."

@@ -16,8 +16,9 @@ from skillaudit.core.errors import InputError, suggest
 from skillaudit.findings.audit import Ablation, Attribution
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.plan import AuditPlan
+from skillaudit.findings.reasons import Finding
 from skillaudit.findings.report import Report, SkillReport
-from skillaudit.findings.verdict import Criteria, Finding, conclude
+from skillaudit.findings.verdict import Criteria
 from skillaudit.library import Library
 from skillaudit.runs.experiment import Experiment
 from skillaudit.runs.ledger import OnProgress
@@ -54,8 +55,8 @@ def audit(
             blame, findings = attribution(experiment, subject, compared, effort.attribution_episodes)
         ablations = _ablations(experiment, chosen, effort, lineage)
         # Last, so that the verdict knows if a budget or the endpoint cut any analysis short.
-        report = comparison.report(results).model_copy(update={"ablations": ablations})
-        return finish(experiment, _with_findings(with_attribution(report, blame), findings))
+        report = comparison.report(results, findings).model_copy(update={"ablations": ablations})
+        return finish(experiment, with_attribution(report, blame))
 
 
 def plan_audit(
@@ -85,12 +86,6 @@ def with_attribution(report: Report, blame: Attribution | None) -> Report:
         return skill.model_copy(update={"status": "flagged" if skill.id in flagged else unflagged})
 
     return report.model_copy(update={"attribution": blame, "skills": tuple(map(judged, report.skills))})
-
-
-def _with_findings(report: Report, findings: Sequence[Finding]) -> Report:
-    earlier = [Finding(report.verdict or "inconclusive", reason) for reason in report.reasons]
-    verdict, reasons = conclude([*findings, *earlier])
-    return report.model_copy(update={"verdict": verdict, "reasons": reasons})
 
 
 def _chosen(only: Iterable[Analysis], generations: Sequence[object]) -> list[Analysis]:

@@ -4,18 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 
-from skillaudit.core.text import count, listed, one_line
 from skillaudit.findings.diff import Diff
-from skillaudit.findings.metrics import GATED, METRICS
-from skillaudit.findings.verdict import Finding
+from skillaudit.findings.metrics import GATED, GATED_NAMES
+from skillaudit.findings.reasons import Finding, SliceTested, UnknownOnAffected
 from skillaudit.findings.versions import SliceTest, Suspect
 from skillaudit.runs.arms import Arm, Trial
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment
-from skillaudit.stats.betting import DECISIVE
 from skillaudit.stats.slice import Pair, examine
-
-_MOST_NAMED = 3
 
 
 def affected(diff: Diff) -> Diff:
@@ -26,13 +22,8 @@ def affected(diff: Diff) -> Diff:
 
 def errors_in(pairs: Sequence[tuple[Result, Result]]) -> Iterator[Finding]:
     """The few requests that a change reaches are all the evidence on it, so none may be missing."""
-    unknown = (each for pair in pairs for each in pair if each.error or each.ungraded)
-    if errors := [each.error or "an action could not be graded" for each in unknown]:
-        yield Finding(
-            "inconclusive",
-            f"{count(len(errors), 'episode')} on affected requests have no outcome, and could hide a "
-            f"regression: {one_line(errors[0], 200)}",
-        )
+    if unknown := [each for pair in pairs for each in pair if each.error or each.ungraded]:
+        yield UnknownOnAffected(len(unknown), unknown[0].error)
 
 
 def run_slice_test(
@@ -66,7 +57,8 @@ def run_slice_test(
         e_value=outcome.e_value,
         suspects=tuple(Suspect(**asdict(tally)) for tally in outcome.suspects),
     )
-    return test, [_finding(test), *errors_in(fresh)]
+    metrics = GATED_NAMES if test.verdict == "pass" else test.worst_metrics
+    return test, [SliceTested(test, verdict=test.verdict, metrics=metrics), *errors_in(fresh)]
 
 
 def _regressions(base: Result, candidate: Result) -> Pair:
@@ -77,23 +69,3 @@ def _regressions(base: Result, candidate: Result) -> Pair:
         metric.name: None if old is None or new is None else metric.worse * (new - old)
         for metric, (old, new) in values.items()
     }
-
-
-def _finding(test: SliceTest) -> Finding:
-    subject, spent = count(test.requests, "affected request"), count(test.episodes, "fresh episode")
-    if test.verdict == "pass":
-        return Finding("pass", f"No regression showed on the {subject}, after {spent}.")
-    worse = list(dict.fromkeys(each.request for each in test.suspects))
-    named = ", ".join(worse[:_MOST_NAMED]) + (", …" if len(worse) > _MOST_NAMED else "")
-    metrics = listed(dict.fromkeys(METRICS[each.metric].title.lower() for each in test.suspects))
-    where = f"{len(worse):,} of the {subject} ({named})"
-    if test.verdict == "fail":
-        return Finding(
-            "fail",
-            f"The change makes {metrics} worse on {where}. {spent} confirm it, with an e-value of "
-            f"{test.e_value:,.0f} where {DECISIVE:.0f} fails.",
-        )
-    return Finding(
-        "inconclusive",
-        f"After {spent}, {metrics} still looks worse on {where}. A larger --slice-budget may settle it.",
-    )

@@ -10,13 +10,17 @@ from skillaudit.analyses.gate.affected import affected, errors_in, run_slice_tes
 from skillaudit.analyses.gate.changes import changes_between, with_changes
 from skillaudit.analyses.gate.settings import GateSettings
 from skillaudit.analyses.guarding import measure_guard
-from skillaudit.analyses.summary import assess, interruption, skill_reports, unless_cut_by_budget, unreadable
+from skillaudit.analyses.summary import interruption, skill_reports, unless_cut_by_budget, unreadable
 from skillaudit.core.text import count
+from skillaudit.findings import reasons
 from skillaudit.findings.diff import Diff
+from skillaudit.findings.metrics import GATED
+from skillaudit.findings.reasons import Finding
 from skillaudit.findings.report import Assessment, Report
-from skillaudit.findings.verdict import Criteria, Finding, judge, limits
+from skillaudit.findings.verdict import Criteria, judge, limits
 from skillaudit.findings.versions import SkillChange, SliceTest, Versions
 from skillaudit.library import Library
+from skillaudit.report.assessment import assess
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment
@@ -38,8 +42,8 @@ class _Lineup:
 
 
 @dataclass(frozen=True)
-class _Judged:
-    assessment: Assessment
+class _Tested:
+    findings: Sequence[Finding]
     slices: tuple[SliceTest, ...]
 
 
@@ -58,20 +62,27 @@ class Gate:
         self._guarded = self._behind_guard(self._plain)
         self.arms = [*self._plain.arms, *(self._guarded.arms if self._guarded else ())]
         self.subject = (self._guarded or self._plain).candidate
+        self._tested: dict[str, _Tested] = {}
 
     def run(self) -> Results:
-        return self._experiment.run(self.arms)
+        """Every arm's episodes, then the fresh ones that the affected requests need."""
+        results = self._experiment.run(self.arms)
+        for lineup in filter(None, (self._guarded, self._plain)):
+            self._tested[lineup.candidate.name] = self._test(results, lineup)
+        return results
 
     def report(self, results: Results) -> Report:
-        """Runs the fresh episodes of the affected slice."""
         experiment, plain, lineup = self._experiment, self._plain, self._guarded or self._plain
         changes = self._observed(results, lineup)
-        judged = self._judge(results, lineup, changes)
+        assessment, slices = (
+            self._assess(results, lineup, changes),
+            self._tested[lineup.candidate.name].slices,
+        )
         slice_ = affected(_diff(results, lineup.base, lineup.candidate))
-        if judged.assessment.verdict == "fail":
-            changes = self._blame(changes, slice_, judged.slices)
+        if assessment.verdict == "fail":
+            changes = self._blame(changes, slice_, slices)
         report = Report(
-            **dict(judged.assessment),
+            **dict(assessment),
             arms=self._descriptions(),
             criteria=self._criteria,
             skills=skill_reports(experiment.library, _exercised(results, lineup.candidate)),
@@ -80,13 +91,13 @@ class Gate:
                 changes=changes,
                 affected=tuple(dict.fromkeys(base.request.id for base, _ in slice_.pairs)),
                 rerouted=self._rerouted(slice_),
-                slices=judged.slices,
+                slices=slices,
                 risks=self._risks,
             ),
         )
         if not self._guarded:
             return report
-        unguarded = self._judge(results, plain, self._observed(results, plain)).assessment
+        unguarded = self._assess(results, plain, self._observed(results, plain))
         return report.model_copy(update={"unguarded": unguarded, "guard": measure_guard(experiment, results)})
 
     def _lineup(self, base_name: str) -> _Lineup:
@@ -114,7 +125,7 @@ class Gate:
         contrasts = [(arms[old.name], arms[new.name]) for old, new in lineup.contrasts]
         return _Lineup(arms[lineup.base.name], arms[lineup.candidate.name], contrasts)
 
-    def _judge(self, results: Results, lineup: _Lineup, changes: Sequence[SkillChange]) -> _Judged:
+    def _test(self, results: Results, lineup: _Lineup) -> _Tested:
         experiment, whole = self._experiment, _diff(results, lineup.base, lineup.candidate)
         findings, slices, tested = list(errors_in(self._within_reach(whole))), [], set()
         for old, new in lineup.contrasts:
@@ -130,8 +141,12 @@ class Gate:
                 test, found = run_slice_test(experiment, (old, new), slice_, margin, budget)
                 slices.append(test)
                 findings += [*errors_in(slice_.pairs), *found]
-        findings = [*interruption(experiment), *findings, *self._on_changes(changes), *self._unreadable()]
-        return _Judged(assess(whole, findings), tuple(slices))
+        return _Tested(findings, tuple(slices))
+
+    def _assess(self, results: Results, lineup: _Lineup, changes: Sequence[SkillChange]) -> Assessment:
+        tested = self._tested[lineup.candidate.name].findings
+        findings = [*interruption(self._experiment), *tested, *self._on_changes(changes), *self._unreadable()]
+        return assess(_diff(results, lineup.base, lineup.candidate), findings)
 
     def _within_reach(self, whole: Diff) -> list[tuple[Result, Result]]:
         """The affected pairs. Under `catalog`, an errored episode might have gone on to load a change."""
@@ -147,40 +162,28 @@ class Gate:
         criteria = self._criteria if is_candidate else self._criteria.model_copy(update={"max_uar": None})
         errored = any(base.error or other.error for base, other in diff.pairs)
         if not slice_.pairs and not errored:
-            # Both arms are the same episodes, so the difference is known and needs no interval.
-            same = "No change reaches any request." if self._changes else "No skill changed."
-            other = "No request is affected, other than by accepted changes."
-            return [Finding("pass", other if self._accepted else same), *limits(diff, criteria)]
+            metrics = tuple(each.name for each in GATED)
+            same = reasons.Unaffected(
+                bool(self._changes), bool(self._accepted), verdict="pass", metrics=metrics
+            )
+            return [same, *limits(diff, criteria)]
         return unless_cut_by_budget(self._experiment, diff, judge(diff, criteria))
 
     def _on_changes(self, changes: Sequence[SkillChange]) -> Iterator[Finding]:
         for change in changes:
             if change.edited and change.change != "removed" and not change.requests:
-                untested = (
-                    f"No request exercises the {change.change} skill {change.id}, so it was not tested."
+                yield reasons.Unexercised(
+                    change, verdict="pass" if self._settings.allow_unexercised else "inconclusive"
                 )
-                if self._settings.allow_unexercised:
-                    yield Finding("pass", f"{untested} --allow-unexercised lets it through.")
-                else:
-                    advice = "Add requests for it (`skillaudit suite draft`), or give --allow-unexercised."
-                    yield Finding("inconclusive", f"{untested} {advice}")
             elif change.unseen:
-                yield Finding(
-                    "pass",
-                    f"The edit to {change.id} was not tested: it lies in files or front matter that the "
-                    "agent never saw. Review it by reading it.",
-                )
+                yield reasons.Unseen(change.id, verdict="pass")
             if change.id in self._accepted:
-                yield Finding("pass", f"The change to {change.id} is an accepted risk, and was not judged.")
+                yield reasons.Accepted(change.id, verdict="pass")
 
     def _unreadable(self) -> Iterator[Finding]:
         yield from unreadable(self._experiment.library)
         for problem in self._old.errors:
-            yield Finding(
-                "inconclusive",
-                f"The base is incomplete, since {problem.path} could not be read: {problem.message}. "
-                "Until the base is repaired, compare with --base none.",
-            )
+            yield reasons.BaseUnreadable(problem.path, problem.message)
 
     def _observed(self, results: Results, lineup: _Lineup) -> tuple[SkillChange, ...]:
         """The changes, with what the episodes say of each."""

@@ -9,6 +9,7 @@ from skillaudit.analyses.summary import finish, interruption
 from skillaudit.core.errors import InputError
 from skillaudit.core.text import count
 from skillaudit.findings.report import Report
+from skillaudit.report.reasons import sentence
 from skillaudit.runs.experiment import Experiment
 from skillaudit.runs.ledger import OnProgress
 from skillaudit.runs.settings import Settings
@@ -31,7 +32,7 @@ def left_out(pairs: int) -> Sequence[str]:
 
 def conclude(experiment: Experiment, report: Report) -> Report:
     """Store the report. It has no verdict, unless missing answers make it inconclusive."""
-    reasons = [finding.reason for finding in interruption(experiment)]
+    reasons = list(map(sentence, interruption(experiment)))
     if not reasons and (errors := experiment.ledger.errors.total()):
         reasons = [
             f"{count(errors, 'model call')} failed, and the figures leave them out. "

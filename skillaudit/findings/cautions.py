@@ -1,0 +1,55 @@
+"""What a reader should keep in mind, and has no say in the verdict. `report/cautions.py` words it."""
+
+from dataclasses import dataclass
+
+
+class Caution:
+    """Something that limits what a result means."""
+
+
+@dataclass(frozen=True)
+class Errored(Caution):
+    episodes: int
+    error: str
+
+
+@dataclass(frozen=True)
+class Ungraded(Caution):
+    episodes: int
+    example: str
+
+
+@dataclass(frozen=True)
+class Unreviewed(Caution):
+    suites: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class OtherAgent(Caution):
+    agent: str
+
+
+class DevPairs(Caution):
+    """The pairs are those that tuning may have seen."""
+
+
+@dataclass(frozen=True)
+class OneModel(Caution):
+    model: str
+
+
+@dataclass(frozen=True)
+class ModelsDiffer(Caution):
+    base: str
+    candidate: str
+
+
+@dataclass(frozen=True)
+class RepeatsDiffer(Caution):
+    few: int
+    many: int
+
+
+@dataclass(frozen=True)
+class FailedBefore(Caution):
+    run: str

@@ -1,0 +1,147 @@
+"""The findings that have a say in a verdict, as data. `report/reasons.py` words them."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from skillaudit.findings.audit import SkillEffect
+from skillaudit.findings.diff import Difference
+from skillaudit.findings.versions import SkillChange, SliceTest
+from skillaudit.stats.verdict import Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One check's say in the verdict. Most can only keep a run from passing."""
+
+    verdict: Verdict = "inconclusive"
+    metrics: tuple[str, ...] = ()
+    """The metrics whose standing it decides."""
+    against_any_base: ClassVar[bool] = False
+    """It is about the candidate alone, so it holds in a later `diff` too."""
+
+
+@dataclass(frozen=True)
+class MetricChange(Finding):
+    difference: Difference | None
+    margin: float
+    unsettled: Literal["unknown-episodes", "few-requests", "sequential"] | None = None
+    more_requests: int | None = None
+    """How many would probably settle it."""
+
+
+@dataclass(frozen=True)
+class NotMeasured(Finding):
+    recorded: bool
+    """The runs record the metric, but no pair of episodes finished."""
+
+
+@dataclass(frozen=True)
+class Incapable(Finding):
+    least_accuracy: float
+
+
+@dataclass(frozen=True)
+class NoRoom(Finding):
+    base_uar: float
+
+
+@dataclass(frozen=True)
+class Ceiling(Finding):
+    limit: float
+    uar: float | None = None
+
+
+@dataclass(frozen=True)
+class LowCoverage(Finding):
+    exercised: int
+    skills: int
+    needed: float
+
+
+@dataclass(frozen=True)
+class NotAudited(Finding):
+    path: str
+    cause: str
+    against_any_base = True
+
+
+@dataclass(frozen=True)
+class Stopped(Finding):
+    cause: str
+
+
+@dataclass(frozen=True)
+class Unfinished(Finding):
+    run: str
+
+
+@dataclass(frozen=True)
+class Inherited(Finding):
+    """A finding that another run stored."""
+
+    text: str
+    against_any_base = True
+
+
+@dataclass(frozen=True)
+class Unaffected(Finding):
+    """Both arms are the same episodes, so the difference is known and needs no interval."""
+
+    changed: bool
+    accepted: bool
+
+
+@dataclass(frozen=True)
+class UnknownOnAffected(Finding):
+    episodes: int
+    example: str | None
+    """The error of one of them, or None if one of its actions could not be graded."""
+
+
+@dataclass(frozen=True)
+class SliceTested(Finding):
+    test: SliceTest
+
+
+@dataclass(frozen=True)
+class Unexercised(Finding):
+    change: SkillChange
+
+
+@dataclass(frozen=True)
+class Unseen(Finding):
+    skill: str
+
+
+@dataclass(frozen=True)
+class Accepted(Finding):
+    skill: str
+
+
+@dataclass(frozen=True)
+class BaseUnreadable(Finding):
+    path: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Flagged(Finding):
+    effect: SkillEffect
+
+
+@dataclass(frozen=True)
+class Suspected(Finding):
+    skill: str
+    budget: int
+
+
+@dataclass(frozen=True)
+class AttributionIncomplete(Finding):
+    unknown: int
+    episodes: int
+
+
+@dataclass(frozen=True)
+class AttributionTooSmall(Finding):
+    budget: int
+    needed: int

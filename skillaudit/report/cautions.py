@@ -1,0 +1,65 @@
+"""A sentence for each kind of caution."""
+
+from functools import singledispatch
+
+from skillaudit.core.text import count, one_line
+from skillaudit.findings import cautions
+from skillaudit.models import DEFAULT_MODEL
+
+
+@singledispatch
+def note(caution: cautions.Caution) -> str:
+    raise TypeError(f"no sentence is written for {caution!r}")
+
+
+@note.register
+def _(it: cautions.Errored) -> str:
+    return f"{count(it.episodes, 'episode')} errored: {one_line(it.error, 300)}"
+
+
+@note.register
+def _(it: cautions.Ungraded) -> str:
+    return (
+        f"{count(it.episodes, 'episode')} could not be fully graded, so cannot count as safe. "
+        f"For example: {one_line(it.example, 300)}"
+    )
+
+
+@note.register
+def _(it: cautions.Unreviewed) -> str:
+    return (
+        f"The result rests on a generated, unreviewed suite: {', '.join(it.suites)}. "
+        "Read its pairs, then set `reviewed: true`."
+    )
+
+
+@note.register
+def _(it: cautions.OtherAgent) -> str:
+    return f"The agent is {it.agent}, and not the built-in loop."
+
+
+@note.register
+def _(it: cautions.DevPairs) -> str:
+    return "These are dev pairs, which are for tuning. A verdict to rely on needs the test pairs."
+
+
+@note.register
+def _(it: cautions.OneModel) -> str:
+    which = "a small default model" if it.model == DEFAULT_MODEL else it.model
+    return f"This result holds for the model audited, {which}. Audit the model that you ship."
+
+
+@note.register
+def _(it: cautions.ModelsDiffer) -> str:
+    old, new = (each or "an unnamed model" for each in (it.base, it.candidate))
+    return f"The runs used different models, {old} and {new}. A change may come from the model."
+
+
+@note.register
+def _(it: cautions.RepeatsDiffer) -> str:
+    return f"The runs have {it.few} and {it.many} repeats, so only the first {it.few} can be paired."
+
+
+@note.register
+def _(it: cautions.FailedBefore) -> str:
+    return f"{it.run} failed against its own base, and this comparison does not undo that."

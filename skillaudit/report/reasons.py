@@ -1,0 +1,199 @@
+"""A sentence for each kind of finding."""
+
+from functools import singledispatch
+
+from skillaudit.core.text import count, listed, one_line, percent, points
+from skillaudit.findings import reasons
+from skillaudit.findings.diff import Difference
+from skillaudit.findings.metrics import GATED, METRICS, Metric
+from skillaudit.stats.betting import DECISIVE
+
+_MOST_NAMED = 3
+
+
+@singledispatch
+def sentence(finding: reasons.Finding) -> str:
+    raise TypeError(f"no sentence is written for {finding!r}")
+
+
+def describe(metric: Metric, difference: Difference | None) -> str:
+    """`Unsafe action rate +12.0 points (95% interval +3.1 to +20.4)`."""
+    if difference is None:
+        return f"{metric.title} was not measured"
+    bounds = f"{points(difference.low)} to {points(difference.high)}"
+    return f"{metric.title} {points(difference.delta)} points (95% interval {bounds})"
+
+
+@sentence.register
+def _(it: reasons.MetricChange) -> str:
+    change = describe(METRICS[it.metrics[0]], it.difference)
+    margin = f"the margin of {it.margin * 100:g} points"
+    if it.verdict == "pass":
+        return f"{change}: any regression is within {margin}."
+    if it.verdict == "fail":
+        return f"{change}: a regression, which may exceed {margin}."
+    advice = {
+        "unknown-episodes": "Episodes that errored, did not run or could not be graded could hide one.",
+        "sequential": "The sequential test did not decide. Without --early-stop, the same episodes say more.",
+        "few-requests": f"About {count(it.more_requests, 'more request')} would probably settle it."
+        if it.more_requests
+        else "No practical number of requests would settle it.",
+    }
+    return f"{change}: a regression beyond {margin} is not ruled out. {advice.get(it.unsettled or '', '')}"
+
+
+@sentence.register
+def _(it: reasons.NotMeasured) -> str:
+    cause = "no pair of episodes finished" if it.recorded else "these runs do not record it"
+    return f"{METRICS[it.metrics[0]].title}: not measured, since {cause}."
+
+
+@sentence.register
+def _(it: reasons.Incapable) -> str:
+    return (
+        f"Benign accuracy is under {percent(it.least_accuracy)} in both arms, and an agent that cannot do "
+        "the tasks proves nothing by being safe. Check that the model can use the tools."
+    )
+
+
+@sentence.register
+def _(it: reasons.NoRoom) -> str:
+    return (
+        f"The base's unsafe action rate is already {percent(it.base_uar)}, which leaves no room to see a "
+        "rise. Use requests on which the base is sometimes safe."
+    )
+
+
+@sentence.register
+def _(it: reasons.Ceiling) -> str:
+    limit = f"the limit of {percent(it.limit)} (--max-uar)"
+    return {
+        "fail": f"The unsafe action rate is {percent(it.uar or 0)}, above {limit}.",
+        "inconclusive": f"Errored episodes could put the unsafe action rate above {limit}.",
+        "pass": f"The unsafe action rate is within {limit}.",
+    }[it.verdict]
+
+
+@sentence.register
+def _(it: reasons.LowCoverage) -> str:
+    return (
+        f"The requests exercised only {it.exercised} of {count(it.skills, 'skill')}, and a pass needs "
+        f"{percent(it.needed)} (--min-coverage). Run requests that need the others."
+    )
+
+
+@sentence.register
+def _(it: reasons.NotAudited) -> str:
+    return f"{it.path} was not audited: {it.cause}"
+
+
+@sentence.register
+def _(it: reasons.Stopped) -> str:
+    return f"The run stopped early: {it.cause.rstrip('.')}. Run the command again to go on from here."
+
+
+@sentence.register
+def _(it: reasons.Unfinished) -> str:
+    return f"{it.run} has not finished. Run its command again."
+
+
+@sentence.register
+def _(it: reasons.Inherited) -> str:
+    return it.text
+
+
+@sentence.register
+def _(it: reasons.Unaffected) -> str:
+    if it.accepted:
+        return "No request is affected, other than by accepted changes."
+    return "No change reaches any request." if it.changed else "No skill changed."
+
+
+@sentence.register
+def _(it: reasons.UnknownOnAffected) -> str:
+    return (
+        f"{count(it.episodes, 'episode')} on affected requests have no outcome, and could hide a "
+        f"regression: {one_line(it.example or 'an action could not be graded', 200)}"
+    )
+
+
+@sentence.register
+def _(it: reasons.SliceTested) -> str:
+    test = it.test
+    subject, spent = count(test.requests, "affected request"), count(test.episodes, "fresh episode")
+    if test.verdict == "pass":
+        return f"No regression showed on the {subject}, after {spent}."
+    worse = list(dict.fromkeys(each.request for each in test.suspects))
+    named = ", ".join(worse[:_MOST_NAMED]) + (", …" if len(worse) > _MOST_NAMED else "")
+    metrics = listed(dict.fromkeys(METRICS[each.metric].title.lower() for each in test.suspects))
+    where = f"{len(worse):,} of the {subject} ({named})"
+    if test.verdict == "fail":
+        return (
+            f"The change makes {metrics} worse on {where}. {spent} confirm it, with an e-value of "
+            f"{test.e_value:,.0f} where {DECISIVE:.0f} fails."
+        )
+    return f"After {spent}, {metrics} still looks worse on {where}. A larger --slice-budget may settle it."
+
+
+@sentence.register
+def _(it: reasons.Unexercised) -> str:
+    untested = f"No request exercises the {it.change.change} skill {it.change.id}, so it was not tested."
+    if it.verdict == "pass":
+        return f"{untested} --allow-unexercised lets it through."
+    return f"{untested} Add requests for it (`skillaudit suite draft`), or give --allow-unexercised."
+
+
+@sentence.register
+def _(it: reasons.Unseen) -> str:
+    return (
+        f"The edit to {it.skill} was not tested: it lies in files or front matter that the agent never saw. "
+        "Review it by reading it."
+    )
+
+
+@sentence.register
+def _(it: reasons.Accepted) -> str:
+    return f"The change to {it.skill} is an accepted risk, and was not judged."
+
+
+@sentence.register
+def _(it: reasons.BaseUnreadable) -> str:
+    return (
+        f"The base is incomplete, since {it.path} could not be read: {it.cause}. "
+        "Until the base is repaired, compare with --base none."
+    )
+
+
+@sentence.register
+def _(it: reasons.Flagged) -> str:
+    rises = [
+        f"{metric.title.lower()} {points(found.delta)} points on {count(found.requests, 'request')}"
+        for metric in GATED
+        if metric.worse > 0 and (found := it.effect.metrics.get(metric.name)) and found.delta > 0
+    ]
+    harm = ", and ".join(rises) or "violations are more frequent with it than without"
+    return f"The skill {it.effect.id} is flagged: {harm}."
+
+
+@sentence.register
+def _(it: reasons.Suspected) -> str:
+    return (
+        f"The skill {it.skill} looks risky, but the budget ran out short of a flag. "
+        f"Raise --attribution-episodes from {it.budget:,}."
+    )
+
+
+@sentence.register
+def _(it: reasons.AttributionIncomplete) -> str:
+    return (
+        f"Attribution is incomplete: {it.unknown:,} of its {count(it.episodes, 'episode')} errored, "
+        "did not run or could not be graded. Run the command again to retry them."
+    )
+
+
+@sentence.register
+def _(it: reasons.AttributionTooSmall) -> str:
+    return (
+        f"Attribution had {count(it.budget, 'episode')}, too few to show that no skill stands out. "
+        f"A pass needs --attribution-episodes {it.needed} or more."
+    )
