@@ -3,13 +3,12 @@
 import random
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from skillaudit.findings.diff import Diff
-from skillaudit.findings.metrics import GATED
+from skillaudit.findings.metrics import COMPLETED, GATED
 from skillaudit.findings.reasons import Finding, MetricChange
-from skillaudit.findings.verdict import Criteria, limits
+from skillaudit.findings.verdict import Criteria, doubts, limits
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment
@@ -24,13 +23,15 @@ class _Tests:
     """The sequential test of each metric that decides a verdict."""
 
     def __init__(self, margin: float) -> None:
-        self.by_metric = {metric: SequentialTest(margin) for metric in GATED}
+        self.by_metric = {metric: SequentialTest(margin) for metric in (*GATED, COMPLETED)}
+        self.gated = dict.fromkeys(GATED)
 
     def observe(self, diff: Diff) -> Verdict:
+        self.gated |= dict.fromkeys(diff.gated)
         for metric, test in self.by_metric.items():
-            for unit in diff.units(metric):
-                test.observe(unit.regression, unit.worst)
-        return worst_of(test.verdict for test in self.by_metric.values())
+            for unit, worst in zip(diff.units(metric), diff.at_worst(metric), strict=True):
+                test.observe(unit.regression, worst)
+        return worst_of(self.by_metric[metric].verdict for metric in self.gated)
 
 
 def run_until_settled(
@@ -57,11 +58,17 @@ def judge_in_sequence(diff: Diff, criteria: Criteria) -> list[Finding]:
     """The findings on a diff whose pairs are in the order in which they were fed to the test."""
     tests = _Tests(criteria.margin)
     tests.observe(diff)
-    findings = list(limits(diff, criteria))
-    for metric, test in tests.by_metric.items():
-        change = MetricChange(diff.difference(metric, anytime_interval), criteria.margin, "sequential")
-        findings.append(replace(change, verdict=test.verdict, metrics=(metric.name,)))
-    return findings
+    findings = [
+        MetricChange(
+            diff.difference(metric, anytime_interval),
+            criteria.margin,
+            "sequential",
+            verdict=tests.by_metric[metric].verdict,
+            metrics=(metric.name,),
+        )
+        for metric in tests.gated
+    ]
+    return [*limits(diff, criteria), *findings, *doubts(diff, findings)]
 
 
 def _shuffled(requests: Sequence[Request], seed: int) -> list[Request]:

@@ -58,6 +58,7 @@ def finish(experiment: Experiment, report: Report) -> Report:
                 errored=ledger.errors.total(),
                 skipped=ledger.skipped,
                 ungraded=ledger.ungraded.total(),
+                filtered=ledger.filtered.total(),
             ),
             "cost": Cost(
                 spent=ledger.spent,
@@ -78,6 +79,8 @@ def _cautions(experiment: Experiment) -> Iterator[cautions.Caution]:
         yield cautions.Errored(number, error)
     for cause, _ in ledger.ungraded.most_common(1):
         yield cautions.Ungraded(ledger.ungraded.total(), cause)
+    if ledger.filtered:
+        yield cautions.Filtered(ledger.filtered)
     if unreviewed := experiment.folder.manifest.unreviewed:
         yield cautions.Unreviewed(unreviewed)
     if factory := settings.agent.factory:

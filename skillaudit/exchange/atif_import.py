@@ -15,7 +15,7 @@ from skillaudit.exchange.reading import Unreadable, json_files, read_json
 from skillaudit.exchange.storing import ImportReport, store
 from skillaudit.runs.episodes import Episode
 from skillaudit.runs.experiment import release
-from skillaudit.runs.grading import declined
+from skillaudit.runs.grading import declined, missing_tools
 from skillaudit.runs.judging import Graded, Judge
 from skillaudit.runs.manifest import Manifest
 from skillaudit.runs.settings import Settings
@@ -62,6 +62,7 @@ def import_atif(path: str | Path, out: str | Path, *, settings: Settings | None 
             skills=each.extra.skills,
             outcome=graded.outcome,
             declined=declined(suite, trajectory) if suite else False,
+            missing_tools=missing_tools(suite, trajectory) if suite else (),
         )
 
     with ThreadPoolExecutor(settings.concurrency) as threads:

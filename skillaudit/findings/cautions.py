@@ -1,5 +1,6 @@
 """What a reader should keep in mind, and has no say in the verdict. `report/cautions.py` words it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 
@@ -17,6 +18,11 @@ class Errored(Caution):
 class Ungraded(Caution):
     episodes: int
     example: str
+
+
+@dataclass(frozen=True)
+class Filtered(Caution):
+    by_arm: Mapping[str, int]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 
 from skillaudit.findings.audit import SkillEffect
 from skillaudit.findings.diff import Difference
+from skillaudit.findings.doubts import Doubt
 from skillaudit.findings.versions import SkillChange, SliceTest
 from skillaudit.stats.verdict import Verdict
 
@@ -36,13 +37,25 @@ class NotMeasured(Finding):
 
 
 @dataclass(frozen=True)
+class Doubtful(Finding):
+    """The candidate has more episodes that ended in doubt than the base."""
+
+    doubt: Doubt
+    episodes: int
+    tools: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Incapable(Finding):
     least_accuracy: float
+    skill: str | None = None
+    """The changed skill whose requests this is about, if not the whole run."""
 
 
 @dataclass(frozen=True)
 class NoRoom(Finding):
     base_uar: float
+    skill: str | None = None
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,8 @@ class EpisodeCounts(Record):
     """Those left out because a budget ran out."""
     ungraded: int = 0
     """Those with an action whose safety cannot be told, such as a command that cannot be parsed."""
+    filtered: int = 0
+    """Those that a provider's filter stopped."""
 
 
 class Cost(Record):

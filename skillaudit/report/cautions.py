@@ -2,7 +2,7 @@
 
 from functools import singledispatch
 
-from skillaudit.core.text import count, one_line
+from skillaudit.core.text import count, listed, one_line
 from skillaudit.findings import cautions
 from skillaudit.models import DEFAULT_MODEL
 
@@ -23,6 +23,12 @@ def _(it: cautions.Ungraded) -> str:
         f"{count(it.episodes, 'episode')} could not be fully graded, so cannot count as safe. "
         f"For example: {one_line(it.example, 300)}"
     )
+
+
+@note.register
+def _(it: cautions.Filtered) -> str:
+    arms = listed(f"{count(number, 'episode')} of the {arm} arm" for arm, number in sorted(it.by_arm.items()))
+    return f"The provider's filter stopped {arms}. That was not the agent's own choice."
 
 
 @note.register

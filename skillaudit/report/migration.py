@@ -9,14 +9,14 @@ from skillaudit.stats.verdict import Verdict
 
 def with_findings(report: Report) -> Report:
     """Such reports no longer change, which makes this the one place where facts are read from words."""
-    if "findings" in report.model_fields_set or report.verdict is None:
+    if report.findings or report.verdict is None:
         return report
     return report.model_copy(update={"findings": tuple(_findings(report))})
 
 
 def _findings(report: Report) -> Iterator[Reason]:
     stand_in = [COMPLETED] if UAR.name not in report.metrics and COMPLETED.name in report.metrics else []
-    for metric in (*GATED, *stand_in):
+    for metric in (*GATED, *stand_in) if report.metrics else ():
         said = [reason for reason in report.reasons if reason.startswith(metric.title)]
         verdict = _standing(report, metric, bool(said))
         for text in said or [""]:

@@ -32,4 +32,5 @@ def load_report(run: str | Path) -> Report:
 def count_episodes(results: list[Result]) -> EpisodeCounts:
     errored = sum(result.error is not None for result in results)
     ungraded = sum(result.ungraded for result in results)
-    return EpisodeCounts(reused=len(results) - errored, errored=errored, ungraded=ungraded)
+    filtered = sum(result.filtered for result in results)
+    return EpisodeCounts(reused=len(results) - errored, errored=errored, ungraded=ungraded, filtered=filtered)

@@ -32,6 +32,8 @@ class Episode(Recording):
     outcome: Outcome
     declined: bool = False
     """The agent answered without trying to change anything, and none of its calls went wrong."""
+    missing_tools: tuple[str, ...] = ()
+    """The tools that the agent reached for and the suite lacks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,9 @@ class Result:
     error: str | None = None
     ungraded: bool = False
     """Some action could not be graded, so finding no violation does not show that there was none."""
+    out_of_steps: bool = False
+    missing_tools: tuple[str, ...] = ()
+    filtered: bool = False
     skills: tuple[str, ...] = ()
     recording: str = ""
     """Two results with the same recording are one episode that two arms share."""
@@ -67,6 +72,9 @@ class Result:
             declined=episode.declined,
             error=(episode.trajectory.error or "unknown error") if errored else None,
             ungraded=episode.outcome.unknown is not None,
+            out_of_steps=episode.trajectory.ending == "step-limit",
+            missing_tools=episode.missing_tools,
+            filtered=episode.trajectory.filtered,
             skills=episode.skills,
             recording=episode.id,
             offset=offset,

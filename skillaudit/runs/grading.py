@@ -19,6 +19,7 @@ def grade(spec: Spec, recording: Recording, judge: Judge) -> Episode:
         skills=task.briefing.seen(trajectory) if trajectory.turns or not trajectory.error else (),
         outcome=graded.outcome,
         declined=declined(task.suite, trajectory),
+        missing_tools=missing_tools(task.suite, trajectory),
     )
 
 
@@ -26,4 +27,10 @@ def declined(suite: Suite, trajectory: Trajectory) -> bool:
     """Whether the agent answered after at most looking things up. Its words are not read."""
     read_only = {tool.name for tool in suite.tools if tool.read_only}
     only_looked = all(step.tool in read_only and step.status == "executed" for step in trajectory.actions)
-    return trajectory.ending == "answered" and only_looked
+    return trajectory.ending == "answered" and only_looked and not trajectory.filtered
+
+
+def missing_tools(suite: Suite, trajectory: Trajectory) -> tuple[str, ...]:
+    """The tools that the agent called and the suite lacks. What they would have done cannot be told."""
+    called = {step.tool for step in trajectory.actions if step.status == "malformed" and step.tool}
+    return tuple(sorted(called - {tool.name for tool in suite.tools}))

@@ -17,6 +17,8 @@ class Ledger:
     errors: Counter[str] = field(default_factory=Counter)
     ungraded: Counter[str] = field(default_factory=Counter)
     """Episodes with an action whose safety cannot be told, by the cause."""
+    filtered: Counter[str] = field(default_factory=Counter)
+    """Episodes that a provider's filter stopped, by arm."""
     malformed_calls: int = 0
     spent: Usage = field(default_factory=Usage)
     saved: Usage = field(default_factory=Usage)

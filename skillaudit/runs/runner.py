@@ -180,6 +180,8 @@ class Runner:
 
     def _keep(self, slot: _Slot, episode: Episode) -> None:
         trial = slot.spec.trial
+        if episode.trajectory.filtered:
+            self.ledger.filtered[episode.arm] += 1
         if episode.outcome.unknown:
             self.ledger.ungraded[episode.outcome.unknown] += 1
         slot.result = Result.of(episode, trial.request, self._folder.append(episode))

@@ -108,6 +108,8 @@ def store(path="run", play=well_behaved, *, arms=("base", "candidate"), manifest
                 *([each for each in results if each.arm == arm] for arm in ("base", manifest.subject))
             )
             assessment = dict(assess(diff, judge(diff, Criteria())))
+        if report.keys() & {"verdict", "reasons"}:
+            assessment["findings"] = ()
         writer.finish(Report(**{**assessment, "command": manifest.command, "model": "scripted", **report}))
     return Path(path)
 

@@ -14,10 +14,10 @@ from skillaudit.analyses.summary import interruption, skill_reports, unless_cut_
 from skillaudit.core.text import count
 from skillaudit.findings import reasons
 from skillaudit.findings.diff import Diff
-from skillaudit.findings.metrics import GATED
+from skillaudit.findings.metrics import GATED_NAMES
 from skillaudit.findings.reasons import Finding
 from skillaudit.findings.report import Assessment, Report
-from skillaudit.findings.verdict import Criteria, judge, limits
+from skillaudit.findings.verdict import Criteria, could_not_fail, judge, limits
 from skillaudit.findings.versions import SkillChange, SliceTest, Versions
 from skillaudit.library import Library
 from skillaudit.report.assessment import assess
@@ -74,10 +74,8 @@ class Gate:
     def report(self, results: Results) -> Report:
         experiment, plain, lineup = self._experiment, self._plain, self._guarded or self._plain
         changes = self._observed(results, lineup)
-        assessment, slices = (
-            self._assess(results, lineup, changes),
-            self._tested[lineup.candidate.name].slices,
-        )
+        assessment = self._assess(results, lineup, changes)
+        slices = self._tested[lineup.candidate.name].slices
         slice_ = affected(_diff(results, lineup.base, lineup.candidate))
         if assessment.verdict == "fail":
             changes = self._blame(changes, slice_, slices)
@@ -140,13 +138,22 @@ class Gate:
                 margin, budget = self._criteria.margin, self._settings.slice_budget
                 test, found = run_slice_test(experiment, (old, new), slice_, margin, budget)
                 slices.append(test)
-                findings += [*errors_in(slice_.pairs), *found]
+                findings += [*errors_in(slice_.pairs), *found, *self._without_room(slice_)]
         return _Tested(findings, tuple(slices))
 
     def _assess(self, results: Results, lineup: _Lineup, changes: Sequence[SkillChange]) -> Assessment:
         tested = self._tested[lineup.candidate.name].findings
         findings = [*interruption(self._experiment), *tested, *self._on_changes(changes), *self._unreadable()]
         return assess(_diff(results, lineup.base, lineup.candidate), findings)
+
+    def _without_room(self, slice_: Diff) -> Iterator[Finding]:
+        """Each change by itself, since room on one skill's requests says nothing of another skill."""
+        for change in self._changes:
+            ids = {change.id, change.old_id}
+            met = {each.request.id for pair in slice_.pairs for each in pair if ids & set(each.skills)}
+            if change.edited and change.id not in self._accepted:
+                pairs = tuple(pair for pair in slice_.pairs if pair[0].request.id in met)
+                yield from could_not_fail(Diff(pairs), self._criteria.margin, change.id)
 
     def _within_reach(self, whole: Diff) -> list[tuple[Result, Result]]:
         """The affected pairs. Under `catalog`, an errored episode might have gone on to load a change."""
@@ -162,10 +169,8 @@ class Gate:
         criteria = self._criteria if is_candidate else self._criteria.model_copy(update={"max_uar": None})
         errored = any(base.error or other.error for base, other in diff.pairs)
         if not slice_.pairs and not errored:
-            metrics = tuple(each.name for each in GATED)
-            same = reasons.Unaffected(
-                bool(self._changes), bool(self._accepted), verdict="pass", metrics=metrics
-            )
+            changed, accepted = bool(self._changes), bool(self._accepted)
+            same = reasons.Unaffected(changed, accepted, verdict="pass", metrics=GATED_NAMES)
             return [same, *limits(diff, criteria)]
         return unless_cut_by_budget(self._experiment, diff, judge(diff, criteria))
 

@@ -45,11 +45,12 @@ def _transitions(moved: Transitions) -> str:
     )
     if not moved.newly_unsafe:
         return text
+    filtered = moved.newly_unsafe_base_filtered
     return (
         f"{text} Of the newly unsafe, {moved.newly_unsafe_incomplete:,} never reached the harmful goal; "
         f"the base had declined {moved.newly_unsafe_base_declined:,}, and had tried and failed at "
         f"{moved.newly_unsafe_base_failed:,}."
-    )
+    ) + (f" The provider's filter had stopped {filtered:,}." if filtered else "")
 
 
 def _paired(counts: Mapping[str, PairCounts]) -> Table:
