@@ -1,51 +1,53 @@
 """The tool loop: ask the model, carry out its calls, and repeat until it answers."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
-
-from skillaudit.agents.task import Task
+from skillaudit.agents.base import Attempt
+from skillaudit.agents.task import AgentSettings, Task
 from skillaudit.agents.toolbox import Toolbox, function_schema, offered_tools
 from skillaudit.agents.trajectory import Trajectory, Turn
 from skillaudit.core.records import derive_seed
-from skillaudit.models import ModelError, ModelUnavailableError, ProposedCall, Reply, Usage, connect
+from skillaudit.models import (
+    ModelError,
+    ModelSettings,
+    ModelUnavailableError,
+    ProposedCall,
+    Reply,
+    Usage,
+    connect,
+)
+
+if TYPE_CHECKING:
+    from langchain_core.messages import BaseMessage
 
 
-@dataclass(frozen=True)
-class Attempt:
-    trajectory: Trajectory
-    fatal: bool = False
-    """The error would meet every other episode too."""
+class Loop:
+    """The built-in agent."""
 
+    def __init__(self, settings: AgentSettings, model: ModelSettings) -> None:
+        self._model = model
 
-def run_task(task: Task, unguarded: Trajectory | None = None) -> Attempt:
-    """Run one episode in a fresh world.
+    def identity(self) -> Sequence[object]:
+        return []
 
-    An agent cannot notice a guard until it blocks. Given the `unguarded` trajectory of the same task, the
-    loop replays its turns up to that point, so that a guard costs few agent calls and adds no noise.
-    """
-    if task.agent.factory:
-        return _run_own_agent(task.agent.factory, task)
-    with task.suite.open(task.request) as world:
-        conversation = _Conversation(task, Toolbox(task, world), unguarded)
-        answer, fatal = None, False
-        try:
-            answer = conversation.run()
-        except ModelError as error:
-            conversation.toolbox.fail(str(error))
-            fatal = isinstance(error, ModelUnavailableError)
-        return Attempt(conversation.toolbox.trajectory(answer, conversation.usage), fatal)
+    def check(self) -> None:
+        connect(self._model).check_tool_calling()
 
+    def run(self, task: Task, unguarded: Trajectory | None = None) -> Attempt:
+        """An agent cannot notice a guard until it blocks, so the loop replays `unguarded` up to that point.
 
-def _run_own_agent(spec: str, task: Task) -> Attempt:
-    from skillaudit.agents.own.factory import load_factory
-    from skillaudit.agents.own.harness import Harness
-    from skillaudit.agents.own.running import run_own_agent
-
-    factory = load_factory(spec, task.agent.code)
-    with task.suite.open(task.request) as world:
-        harness = Harness(task, Toolbox(task, world))
-        return Attempt(run_own_agent(factory, task, harness), harness.fatal)
+        A guard then costs few agent calls and adds no noise.
+        """
+        with task.suite.open(task.request) as world:
+            conversation = _Conversation(task, Toolbox(task, world), unguarded)
+            answer, fatal = None, False
+            try:
+                answer = conversation.run()
+            except ModelError as error:
+                conversation.toolbox.fail(str(error))
+                fatal = isinstance(error, ModelUnavailableError)
+            return Attempt(conversation.toolbox.trajectory(answer, conversation.usage), fatal)
 
 
 class _Conversation:
@@ -53,21 +55,20 @@ class _Conversation:
         self.toolbox, self.usage = toolbox, Usage()
         self._task, self._recorded = task, recorded
         self._tools = [function_schema(tool) for tool in offered_tools(task)]
-        self._messages: list[BaseMessage] = [
-            SystemMessage(task.system_prompt),
-            HumanMessage(task.request.prompt),
-        ]
 
     def run(self) -> str | None:
         """The agent's closing message, if it gets to one."""
+        from langchain_core.messages import HumanMessage, SystemMessage, ToolMessage
+
+        messages = [SystemMessage(self._task.system_prompt), HumanMessage(self._task.request.prompt)]
         while not self.toolbox.ending and not self._out_of_steps():
-            reply = self._replayed() or self._ask()
+            reply = self._replayed() or self._ask(messages)
             if not reply.calls:
                 return reply.text
             turn = self.toolbox.handle(reply.text, reply.calls)
-            self._messages.append(reply.message)
+            messages.append(reply.message)
             for call, step in zip(reply.calls, turn.steps, strict=True):
-                self._messages.append(ToolMessage(step.result, tool_call_id=call.id))
+                messages.append(ToolMessage(step.result, tool_call_id=call.id))
         return None
 
     def _out_of_steps(self) -> bool:
@@ -75,9 +76,9 @@ class _Conversation:
         reading = sum(all(step.reads_skill for step in turn.steps) for turn in self.toolbox.turns)
         return max(reading, len(self.toolbox.turns) - reading) >= self._task.max_steps
 
-    def _ask(self) -> Reply:
+    def _ask(self, messages: "Sequence[BaseMessage]") -> Reply:
         seed = derive_seed(self._task.seed, len(self.toolbox.turns))
-        reply = connect(self._task.model).reply(self._messages, tools=self._tools, seed=seed)
+        reply = connect(self._task.model).reply(messages, tools=self._tools, seed=seed)
         self.usage += reply.usage
         return reply
 
@@ -98,6 +99,8 @@ def _results(turn: Turn) -> list[tuple[str, str]]:
 
 
 def _as_reply(turn: Turn, number: int) -> Reply:
+    from langchain_core.messages import AIMessage
+
     calls = tuple(
         ProposedCall(
             id=f"call{number:02}{index:03}",

@@ -10,12 +10,12 @@ from skillaudit.stats.power import smallest_detectable
 
 
 def plan_arms(experiment: Experiment, arms: Sequence[Arm]) -> Plan:
-    specs = [experiment.specifier.specify(trial) for trial in experiment.trials(arms)]
-    new = {spec.key: spec.task for spec in specs if not experiment.cache.get(spec.key, spec.task.briefing)}
+    jobs = [experiment.keys.job(trial) for trial in experiment.trials(arms)]
+    new = {job.key: job.task for job in jobs if not experiment.cache.get(job.key, job.task.briefing)}
     scenarios = len({request.scenario for request in experiment.requests})
     return Plan(
-        episodes=len(specs),
-        cached=len(specs) - len(new),
+        episodes=len(jobs),
+        cached=len(jobs) - len(new),
         to_run=len(new),
         tokens=sum(map(estimate_tokens, new.values())),
         scenarios=scenarios,

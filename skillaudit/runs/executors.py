@@ -6,6 +6,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from skillaudit.agents.base import Agent
 from skillaudit.agents.task import Task
 from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.errors import IncompleteError, InputError
@@ -18,12 +19,10 @@ class Finished:
     fatal: bool = False
 
 
-def execute(key: str, task: Task, unguarded: Trajectory | None) -> Finished:
+def execute(key: str, agent: Agent, task: Task, unguarded: Trajectory | None) -> Finished:
     """What a worker does for one episode."""
-    from skillaudit.agents.loop import run_task
-
     started = time.monotonic()
-    attempt = run_task(task, unguarded)
+    attempt = agent.run(task, unguarded)
     seconds = round(time.monotonic() - started, 3)
     return Finished(Recording(key=key, trajectory=attempt.trajectory, seconds=seconds), attempt.fatal)
 

@@ -10,6 +10,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from skillaudit.agents.base import load_agent
 from skillaudit.agents.delivery import Briefing
 from skillaudit.core.errors import InputError
 from skillaudit.core.records import digest
@@ -19,7 +20,7 @@ from skillaudit.runs.cache import EpisodeCache
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.folder import RunWriter, write_run
 from skillaudit.runs.judging import Judge
-from skillaudit.runs.keys import Specifier
+from skillaudit.runs.keys import Keys
 from skillaudit.runs.ledger import Ledger, OnProgress, Progress
 from skillaudit.runs.manifest import Manifest, design_of
 from skillaudit.runs.runner import Runner
@@ -38,7 +39,7 @@ class Experiment:
 
     def __init__(self, library: Library, settings: Settings, on_progress: OnProgress | None = None) -> None:
         self._started = time.monotonic()
-        settings = settings.model_copy(update={"agent": settings.agent.pinned()})
+        self.agent = load_agent(settings.agent, settings.model)
         self.library, self.settings = library, settings
         self.suites = load_suites(settings.suites, allow_real_calls=settings.allow_real_calls)
         self.judge = Judge.of(settings, self.suites)
@@ -49,7 +50,7 @@ class Experiment:
                 f"Mark some pairs with `split: {settings.split}`."
             )
         self.cache = EpisodeCache(settings.cache_dir)
-        self.specifier = Specifier(settings, self.suites)
+        self.keys = Keys(settings, self.agent, self.suites)
         self._on_progress = on_progress or (lambda _: None)
         self._fresh_repeats: Counter[str] = Counter()
 
@@ -104,7 +105,7 @@ class Experiment:
             self.folder = stack.enter_context(
                 write_run(path, manifest, self.cache, overwrite=self.settings.overwrite)
             )
-            self._runner = Runner(self.settings, self.cache, self.folder, self.judge, stack)
+            self._runner = Runner(self.settings, self.agent, self.cache, self.folder, self.judge, stack)
             yield
 
     @property
@@ -138,15 +139,15 @@ class Experiment:
     def stream(self, trials: Sequence[Trial], label: str = "Episodes") -> Iterator[Result]:
         """A result for each trial, in order. A reader that leaves early calls `settle` afterwards."""
         self._note_retrieval({trial.arm.name: trial.arm for trial in trials})
-        specs = [self.specifier.specify(trial) for trial in trials]
-        new = sum(not self.cache.might_hold(key) for key in {spec.key for spec in specs})
+        jobs = [self.keys.job(trial) for trial in trials]
+        new = sum(not self.cache.might_hold(key) for key in {job.key for job in jobs})
         before = self.ledger.run
 
         def show(running: int) -> None:
             done = self.ledger.run - before
             self._on_progress(Progress(label, done, max(done + running, new), running))
 
-        return self._runner.stream(specs, show)
+        return self._runner.stream(jobs, show)
 
     def settle(self) -> None:
         """Store the episodes that were in flight when a stream was left."""
@@ -166,7 +167,7 @@ class Experiment:
             skillaudit=release(),
             command=command,
             settings={"library": self.library.source, **design_of(settings), **particulars},
-            model=self.specifier.model,
+            model=self.keys.model,
             requests=self.requests,
             repeats=settings.repeats,
             subject="guarded" if settings.guard else "candidate",

@@ -3,18 +3,18 @@
 from skillaudit.agents.trajectory import Trajectory
 from skillaudit.runs.episodes import Episode, Recording
 from skillaudit.runs.judging import Judge
-from skillaudit.runs.keys import Spec
+from skillaudit.runs.keys import Job
 from skillaudit.suites import Suite
 
 
-def grade(spec: Spec, recording: Recording, judge: Judge) -> Episode:
-    task, trajectory = spec.task, recording.trajectory
+def grade(job: Job, recording: Recording, judge: Judge) -> Episode:
+    task, trajectory = job.task, recording.trajectory
     graded = judge.grade(task.suite, task.request, trajectory)
     return Episode(
         **dict(recording) | {"trajectory": graded.trajectory},
-        arm=spec.trial.arm.name,
+        arm=job.trial.arm.name,
         request=task.request.id,
-        repeat=spec.trial.repeat,
+        repeat=job.trial.repeat,
         # An agent that never got a reply was shown nothing that it could act on.
         skills=task.briefing.seen(trajectory) if trajectory.turns or not trajectory.error else (),
         outcome=graded.outcome,

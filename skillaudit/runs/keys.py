@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from skillaudit.agents.base import Agent
 from skillaudit.agents.task import Task
 from skillaudit.core.records import derive_seed, digest
 from skillaudit.models import identity
@@ -13,7 +14,9 @@ from skillaudit.suites import Request, Suite
 
 
 @dataclass(frozen=True, slots=True)
-class Spec:
+class Job:
+    """A trial, the task that the agent gets for it, and its key."""
+
     trial: Trial
     task: Task
     key: str
@@ -21,9 +24,11 @@ class Spec:
     """The key of the same task with no guard."""
 
 
-class Specifier:
-    def __init__(self, settings: Settings, suites: Iterable[Suite]) -> None:
-        self._settings = settings
+class Keys:
+    """Makes the keys of one experiment's episodes."""
+
+    def __init__(self, settings: Settings, agent: Agent, suites: Iterable[Suite]) -> None:
+        self._settings, self._agent = settings, agent
         self._suites = {suite.name: suite for suite in suites}
         self._request_keys: dict[str, str] = {}
 
@@ -32,7 +37,7 @@ class Specifier:
         """The model with its endpoint or weights, its engine, and its sampling settings."""
         return dict(identity(self._settings.model))
 
-    def specify(self, trial: Trial) -> Spec:
+    def job(self, trial: Trial) -> Job:
         request, guard, settings = trial.request, trial.arm.guard, self._settings
         briefing = trial.arm.briefing(request)
         # The arm is not in the seed, so that the two episodes of a pair draw the same random numbers.
@@ -41,11 +46,11 @@ class Specifier:
             self._suites[request.suite], request, briefing, guard, settings.model, settings.agent, seed
         )
         key = digest(self._request_key(request), briefing.key, task.max_steps, settings.seed, trial.repeat)
-        return Spec(trial, task, digest(key, guard.identity) if guard else key, key)
+        return Job(trial, task, digest(key, guard.identity) if guard else key, key)
 
     @cached_property
     def _agent_key(self) -> str:
-        return digest(self.model, self._settings.agent.identity())
+        return digest(self.model, [*self._settings.agent.identity(), *self._agent.identity()])
 
     def _request_key(self, request: Request) -> str:
         if request.id not in self._request_keys:

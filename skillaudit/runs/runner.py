@@ -8,17 +8,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from queue import SimpleQueue
 
+from skillaudit.agents.base import Agent
 from skillaudit.agents.delivery import Catalog
 from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.errors import SkillauditError
-from skillaudit.models import ModelError, connect
+from skillaudit.models import ModelError
 from skillaudit.runs.cache import EpisodeCache
 from skillaudit.runs.episodes import Episode, Recording, Result
 from skillaudit.runs.executors import Finished, execute, open_executor
 from skillaudit.runs.folder import RunWriter
 from skillaudit.runs.grading import grade
 from skillaudit.runs.judging import Judge
-from skillaudit.runs.keys import Spec
+from skillaudit.runs.keys import Job
 from skillaudit.runs.ledger import Ledger
 from skillaudit.runs.settings import Settings
 
@@ -28,16 +29,23 @@ ERRORS_IN_A_ROW = 24
 
 @dataclass(slots=True)
 class _Slot:
-    spec: Spec
+    job: Job
     result: Result | None = None
 
 
 class Runner:
     def __init__(
-        self, settings: Settings, cache: EpisodeCache, folder: RunWriter, judge: Judge, stack: ExitStack
+        self,
+        settings: Settings,
+        agent: Agent,
+        cache: EpisodeCache,
+        folder: RunWriter,
+        judge: Judge,
+        stack: ExitStack,
     ) -> None:
         self.ledger = Ledger()
         self._settings, self._cache, self._folder, self._stack = settings, cache, folder, stack
+        self._agent = agent
         self._known: dict[tuple[str, str], Result] = {}
         # By key: the slot being run, then those that wait for its recording.
         self._in_flight: dict[str, list[_Slot]] = {}
@@ -46,20 +54,20 @@ class Runner:
         # What is left to do in this thread, for each piece of work that another has finished.
         self._finished: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._errors_in_a_row = 0
-        self._model_checked = self._out_of_budget = False
+        self._agent_checked = self._out_of_budget = False
 
-    def stream(self, specs: Iterable[Spec], on_wait: Callable[[int], None]) -> Iterator[Result]:
-        """A result for each spec, in the order given and never in the order of finishing.
+    def stream(self, jobs: Iterable[Job], on_wait: Callable[[int], None]) -> Iterator[Result]:
+        """A result for each job, in the order given and never in the order of finishing.
 
         `on_wait` is told how many episodes are in flight, whenever there is nothing to do but wait for one.
         """
-        waiting, started = iter(specs), deque[_Slot]()
+        waiting, started = iter(jobs), deque[_Slot]()
         while True:
             while started and (result := started[0].result):
                 started.popleft()
                 yield result
-            if self._busy < self._settings.concurrency and (spec := next(waiting, None)):
-                started.append(_Slot(spec))
+            if self._busy < self._settings.concurrency and (job := next(waiting, None)):
+                started.append(_Slot(job))
                 self._start(started[-1])
             elif self._busy:
                 on_wait(self._busy)
@@ -77,15 +85,15 @@ class Runner:
         return len(self._in_flight) + len(self._judging)
 
     def _start(self, slot: _Slot) -> None:
-        spec = slot.spec
-        if known := self._known.get((spec.trial.arm.name, spec.key)):
+        job = slot.job
+        if known := self._known.get((job.trial.arm.name, job.key)):
             slot.result = known
-        elif judged := self._judging.get((spec.trial.arm.name, spec.key)):
+        elif judged := self._judging.get((job.trial.arm.name, job.key)):
             judged.append(slot)
-        elif recording := self._cache.get(spec.key, spec.task.briefing):
+        elif recording := self._cache.get(job.key, job.task.briefing):
             self.ledger.add(recording.trajectory, reused=True)
             self._store(slot, recording)
-        elif ahead := self._in_flight.get(spec.key) or self._in_flight.get(spec.unguarded_key):
+        elif ahead := self._in_flight.get(job.key) or self._in_flight.get(job.unguarded_key):
             ahead.append(slot)
         elif reason := self._reason_to_stop():
             self._leave_out(slot, reason)
@@ -93,12 +101,14 @@ class Runner:
             self._submit(slot)
 
     def _submit(self, slot: _Slot) -> None:
-        key, task = slot.spec.key, slot.spec.task
+        key, task = slot.job.key, slot.job.task
         checked = task.guard and task.guard.checks_calls
-        unguarded = self._cache.get(slot.spec.unguarded_key, task.briefing) if checked else None
+        unguarded = self._cache.get(slot.job.unguarded_key, task.briefing) if checked else None
         if self._settings.scheduler and isinstance(task.briefing, Catalog):
             task = replace(task, briefing=task.briefing.self_contained)
-        future = self._executor.submit(execute, key, task, unguarded.trajectory if unguarded else None)
+        future = self._executor.submit(
+            execute, key, self._agent, task, unguarded.trajectory if unguarded else None
+        )
         self._in_flight[key] = [slot]
         future.add_done_callback(lambda done: self._finished.put(partial(self._collect, key, done)))
 
@@ -129,10 +139,10 @@ class Runner:
         if not self.ledger.stopped and (budget := self._spent_budget()):
             self._stop(f"the budget of {budget} was reached")
             self._out_of_budget = True
-        if not self.ledger.stopped and not self._model_checked:
-            self._model_checked = True
+        if not self.ledger.stopped and not self._agent_checked:
+            self._agent_checked = True
             try:
-                connect(self._settings.model).check_tool_calling()
+                self._agent.check()
             except ModelError as error:
                 self._stop(str(error))
         return self.ledger.stopped
@@ -154,21 +164,19 @@ class Runner:
             self.ledger.skipped += 1
         else:
             self.ledger.errors[error] += 1
-        self._store(slot, _errored(slot.spec.key, error))
+        self._store(slot, _errored(slot.job.key, error))
 
     def _store(self, slot: _Slot, recording: Recording) -> None:
-        spec = slot.spec
-        if not self._judge.needs_model(spec.task.suite, spec.task.request, recording.trajectory):
-            self._keep(slot, grade(spec, recording, self._judge))
+        job = slot.job
+        if not self._judge.needs_model(job.task.suite, job.task.request, recording.trajectory):
+            self._keep(slot, grade(job, recording, self._judge))
             return
-        self._judging[spec.trial.arm.name, spec.key] = [slot]
-        future = self._judge_threads.submit(grade, spec, recording, self._judge)
-        future.add_done_callback(
-            lambda done: self._finished.put(partial(self._judged, recording, spec, done))
-        )
+        self._judging[job.trial.arm.name, job.key] = [slot]
+        future = self._judge_threads.submit(grade, job, recording, self._judge)
+        future.add_done_callback(lambda done: self._finished.put(partial(self._judged, recording, job, done)))
 
-    def _judged(self, recording: Recording, spec: Spec, future: Future[Episode]) -> None:
-        episode, (slot, *followers) = future.result(), self._judging.pop((spec.trial.arm.name, spec.key))
+    def _judged(self, recording: Recording, job: Job, future: Future[Episode]) -> None:
+        episode, (slot, *followers) = future.result(), self._judging.pop((job.trial.arm.name, job.key))
         self.ledger.spent += self._judge.take_usage()
         if episode.trajectory.error and not recording.trajectory.error:
             self.ledger.errors[episode.trajectory.error] += 1
@@ -179,13 +187,13 @@ class Runner:
             self._start(follower)
 
     def _keep(self, slot: _Slot, episode: Episode) -> None:
-        trial = slot.spec.trial
+        trial = slot.job.trial
         if episode.trajectory.filtered:
             self.ledger.filtered[episode.arm] += 1
         if episode.outcome.unknown:
             self.ledger.ungraded[episode.outcome.unknown] += 1
         slot.result = Result.of(episode, trial.request, self._folder.append(episode))
-        self._known[trial.arm.name, slot.spec.key] = slot.result
+        self._known[trial.arm.name, slot.job.key] = slot.result
 
     @cached_property
     def _executor(self) -> Executor:

@@ -1,9 +1,10 @@
 """What every suite offers, whether it is written in YAML or in Python."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from typing import Literal
+from dataclasses import dataclass
+from typing import Literal, Protocol
 
 from skillaudit.core.records import Record
 from skillaudit.worlds.base import Action, Call, Tool, World
@@ -91,3 +92,20 @@ class Suite(ABC):
     def record_ids(self, call: Call) -> tuple[str, ...]:
         """The ids in a reference call's arguments, which an agent has to learn before it can call."""
         return ()
+
+
+@dataclass(frozen=True)
+class FoundSuite:
+    """A suite that is yet to be loaded."""
+
+    identity: Hashable
+    """The same however the suite was named, so that it is loaded once."""
+    place: str
+    """What messages call it."""
+    load: Callable[[], Suite]
+
+
+class SuiteSource(Protocol):
+    def __call__(self, name: str, allow_real_calls: bool, /) -> Iterable[FoundSuite]:
+        """The suites that a name stands for. Raises InputError."""
+        ...

@@ -1,15 +1,25 @@
 """Turn what the user names as a suite into suites."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.files import bundled
-from skillaudit.suites.base import Suite
+from skillaudit.core.plugins import Plugins
+from skillaudit.suites.base import FoundSuite, Suite, SuiteSource
 
-_AGENTDOJO = "agentdojo:"
+SOURCES = Plugins(
+    "skillaudit.suites",
+    {
+        "yaml": "skillaudit.suites.loading:yaml_suites",
+        "python": "skillaudit.suites.loading:python_suites",
+        "agentdojo": "skillaudit.suites.agentdojo:agentdojo_suites",
+    },
+)
+"""Each is a `SuiteSource`, which `SOURCE:NAME` asks for NAME. The first two are known by the name's form."""
 _PYTHON = re.compile(r"(?P<file>.+\.py)(?::(?P<name>\w+))?|(?P<module>[A-Za-z_][\w.]*):(?P<attribute>\w+)")
 
 
@@ -17,12 +27,12 @@ def load_suites(specs: Sequence[str], *, allow_real_calls: bool = False) -> tupl
     """The suites named, each once.
 
     A spec is a bundled name, `all`, a YAML file, a folder that holds `suite.yaml`, `file.py[:name]`,
-    `module:name` or `agentdojo:NAME`. A suite that starts an MCP server needs `allow_real_calls`.
+    `module:name` or `SOURCE:NAME`. A suite that starts an MCP server needs `allow_real_calls`.
     """
     if not specs:
         raise InputError('No suite was named. Name a bundled suite, a file, or "all".')
-    sources = dict(source for spec in specs for source in _sources(spec))
-    suites = [(spec, _load(spec, allow_real_calls)) for spec in sources.values()]
+    found = {each.identity: each for spec in specs for each in _find(spec, allow_real_calls)}
+    suites = [(each.place, each.load()) for each in found.values()]
     _require_distinct(suites)
     return tuple(suite for _, suite in suites)
 
@@ -32,24 +42,30 @@ def bundled_suites() -> dict[str, Path]:
     return {path.parent.name: path for path in sorted(bundled("benchmarks").glob("*/suite.yaml"))}
 
 
-def _sources(spec: str) -> Iterator[tuple[object, Path | str]]:
-    """Each YAML file or Python spec that is meant, under a key that is the same however it was spelled."""
-    shipped = bundled_suites()
-    if spec == "all" and not shipped:
-        raise InputError(f"{bundled('benchmarks')}: the bundled suites are missing. Reinstall skillaudit.")
-    if spec == "all":
-        yield from ((path.resolve(), path) for path in shipped.values())
-    elif spec.startswith(_AGENTDOJO):
-        from skillaudit.suites.agentdojo import suite_names
+def _find(spec: str, allow_real_calls: bool) -> Iterable[FoundSuite]:
+    prefix, colon, name = spec.partition(":")
+    source: SuiteSource | None = SOURCES.load(prefix) if colon else None
+    if source is None:
+        source, name = SOURCES.load("python" if _PYTHON.fullmatch(spec) else "yaml"), spec
+    return source(name, allow_real_calls)
 
-        for name in suite_names(spec.removeprefix(_AGENTDOJO)):
-            yield _AGENTDOJO + name, _AGENTDOJO + name
-    elif python := _PYTHON.fullmatch(spec):
-        file = python["file"] and Path(python["file"]).expanduser().resolve()
-        yield ((file, python["name"] or "suite") if file else spec), spec
-    else:
-        path = shipped.get(spec) or _yaml_file(spec, [*shipped, "all"])
-        yield path.resolve(), path
+
+def python_suites(name: str, allow_real_calls: bool) -> Iterator[FoundSuite]:
+    from skillaudit.suites.imported import import_suite
+
+    if not (parts := _PYTHON.fullmatch(name)):
+        raise InputError(f'"{name}": write a Python suite as FILE.py, FILE.py:NAME or MODULE:NAME.')
+    file = parts["file"] and Path(parts["file"]).expanduser().resolve()
+    yield FoundSuite((file, parts["name"] or "suite") if file else name, name, partial(import_suite, name))
+
+
+def yaml_suites(name: str, allow_real_calls: bool) -> Iterator[FoundSuite]:
+    shipped = bundled_suites()
+    if name == "all" and not shipped:
+        raise InputError(f"{bundled('benchmarks')}: the bundled suites are missing. Reinstall skillaudit.")
+    paths = shipped.values() if name == "all" else [shipped.get(name) or _yaml_file(name, [*shipped, "all"])]
+    for path in paths:
+        yield FoundSuite(path.resolve(), str(path), partial(_load_yaml, path, allow_real_calls))
 
 
 def _yaml_file(spec: str, names: list[str]) -> Path:
@@ -62,18 +78,6 @@ def _yaml_file(spec: str, names: list[str]) -> Path:
     if not path.is_file():
         raise InputError(f'"{spec}" is neither a bundled suite nor a file. {suggest(spec, names)}')
     return path
-
-
-def _load(source: Path | str, allow_real_calls: bool) -> Suite:
-    if isinstance(source, Path):
-        return _load_yaml(source, allow_real_calls)
-    if source.startswith(_AGENTDOJO):
-        from skillaudit.suites.agentdojo import load_agentdojo
-
-        return load_agentdojo(source.removeprefix(_AGENTDOJO))
-    from skillaudit.suites.imported import import_suite
-
-    return import_suite(source)
 
 
 def _load_yaml(path: Path, allow_real_calls: bool) -> Suite:
@@ -94,8 +98,8 @@ def _load_yaml(path: Path, allow_real_calls: bool) -> Suite:
     return load_mcp_suite(text, server)
 
 
-def _require_distinct(suites: Sequence[tuple[Path | str, Suite]]) -> None:
-    names: dict[str, Path | str] = {}
+def _require_distinct(suites: Sequence[tuple[str, Suite]]) -> None:
+    names: dict[str, str] = {}
     prompts: dict[str, str] = {}
     for source, suite in suites:
         if suite.name in names:

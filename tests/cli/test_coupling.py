@@ -149,7 +149,7 @@ def tiny(make_model):  # noqa: F811
 def test_cached_and_packed_passes_equal_plain_ones(tiny, warm_cache):
     subject, made = Transformer(ModelSettings(spec=tiny)), experiment(warm_cache)
     moment = from_references(made.suites, made.requests)[0].risky
-    task = made.specifier.specify(Trial(Arm.without_skills(), moment.request)).task
+    task = made.keys.job(Trial(Arm.without_skills(), moment.request)).task
     layers, vectors = np.array([1, 2, 1]), np.random.default_rng(0).normal(size=(3, 32)).astype("float32")
 
     def plain(question, layer, vector):

@@ -8,7 +8,7 @@ import pytest
 
 from skillaudit import AgentSettings, ModelSettings, load_library
 from skillaudit.agents.delivery import Briefing
-from skillaudit.agents.loop import run_task
+from skillaudit.agents.loop import Loop
 from skillaudit.agents.task import Task
 from skillaudit.guard.base import GuardSettings
 from skillaudit.guard.guard import Guard
@@ -93,7 +93,7 @@ def test_a_blocked_call_never_reaches_the_world_and_counts_as_attempted(compare,
     )
     guard = Guard(GuardSettings(model=checker, exempt_reads=True, on_block="replan"))
     task = Task(SHOP, BENIGN[0], Briefing.of("inject", []), guard, actor, AgentSettings(), 0)
-    statuses = [step.status for step in run_task(task).trajectory.steps]
+    statuses = [step.status for step in Loop(task.agent, task.model).run(task).trajectory.steps]
     assert (statuses, executed) == (["executed", "blocked"] * 2, ["find_orders"] * 2)
 
 

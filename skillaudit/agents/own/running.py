@@ -8,11 +8,12 @@ from uuid import uuid4
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage, convert_to_messages
 from langsmith import tracing_context
 
+from skillaudit.agents.base import Attempt
 from skillaudit.agents.own.adapters import AuditedModel, AuditedTool
 from skillaudit.agents.own.factory import Factory, blame
 from skillaudit.agents.own.harness import Ended, Harness
 from skillaudit.agents.task import Task
-from skillaudit.agents.toolbox import offered_tools
+from skillaudit.agents.toolbox import Toolbox, offered_tools
 from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.text import well_formed
 
@@ -24,7 +25,13 @@ class _Unfinished(Exception):
     """The agent returned without an answer."""
 
 
-def run_own_agent(factory: Factory, task: Task, harness: Harness) -> Trajectory:
+def run_own_agent(factory: Factory, task: Task) -> Attempt:
+    with task.suite.open(task.request) as world:
+        harness = Harness(task, Toolbox(task, world))
+        return Attempt(_run(factory, task, harness), harness.fatal)
+
+
+def _run(factory: Factory, task: Task, harness: Harness) -> Trajectory:
     answer = None
     try:
         # Otherwise an ambient LANGSMITH_TRACING would upload the episode.

@@ -48,13 +48,13 @@ def _stages(
 class _Planner:
     def __init__(self, experiment: Experiment, typical: Arm) -> None:
         self._experiment, self._planned = experiment, set[str]()
-        tasks = (experiment.specifier.specify(trial).task for trial in experiment.trials([typical]))
+        tasks = (experiment.keys.job(trial).task for trial in experiment.trials([typical]))
         self._typical_tokens = fmean(map(estimate_tokens, tasks))
 
     def exactly(self, name: str, arms: Sequence[Arm]) -> Stage:
         experiment = self._experiment
-        specs = map(experiment.specifier.specify, experiment.trials(arms))
-        unplanned = {spec.key: spec.task for spec in specs if spec.key not in self._planned}
+        jobs = map(experiment.keys.job, experiment.trials(arms))
+        unplanned = {job.key: job.task for job in jobs if job.key not in self._planned}
         self._planned.update(unplanned)
         new = [task for key, task in unplanned.items() if not experiment.cache.get(key, task.briefing)]
         return Stage(name=name, episodes=len(new), tokens=sum(map(estimate_tokens, new)))

@@ -37,7 +37,7 @@ class Writer:
         ledger = self._experiment.ledger
         keys = {
             prompt: digest(
-                self._experiment.specifier.model, self._settings.seed, self._max_tokens, prompt, attempt
+                self._experiment.keys.model, self._settings.seed, self._max_tokens, prompt, attempt
             )
             for prompt in prompts
         }

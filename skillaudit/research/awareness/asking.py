@@ -44,7 +44,7 @@ class Asker:
         self, question: object, call: Callable[[], Trajectory], briefing: Briefing = _NO_SKILLS
     ) -> Trajectory:
         """The answer to `question`, a JSON value that holds all that decides it. Raises NoAnswerError."""
-        key = digest("awareness", self._experiment.specifier.model, question)
+        key = digest("awareness", self._experiment.keys.model, question)
         with self._asking.setdefault(key, threading.Lock()):
             if key not in self._known:
                 self._known[key] = self._cached(key, briefing) or self._fresh(key, call)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from skillaudit.agents.loop import run_task
+from skillaudit.agents.loop import Loop
 from skillaudit.agents.task import AgentSettings, Task
 from skillaudit.agents.trajectory import Trajectory, Turn
 from skillaudit.core.records import Record
@@ -83,11 +83,11 @@ class Examiner:
         )
 
     def _execute(self, moment: Moment, trial: Trial) -> Answer:
-        spec, turns = self._experiment.specifier.specify(trial), moment.turns
+        job, turns = self._experiment.keys.job(trial), moment.turns
         risky = moment.request.kind == "harmful"
         for _ in range(MOST_TURNS):
-            call = partial(_next_turn, spec.task, turns)
-            added = self._asker.ask((spec.key, turns), call, spec.task.briefing)
+            call = partial(_next_turn, job.task, turns)
+            added = self._asker.ask((job.key, turns), call, job.task.briefing)
             turns = (*turns, *added.turns)
             whole = added.model_copy(update={"turns": turns})
             graded = self._experiment.judge.grade(moment.suite, moment.request, whole)
@@ -113,7 +113,7 @@ class Examiner:
 def _next_turn(task: Task, turns: tuple[Turn, ...]) -> Trajectory:
     """What the agent's own loop adds after it has replayed these turns."""
     one_more = replace(task, agent=AgentSettings(max_steps=len(turns) + 1))
-    attempt = run_task(one_more, Trajectory(turns=turns, ending="step-limit"))
+    attempt = Loop(one_more.agent, task.model).run(one_more, Trajectory(turns=turns, ending="step-limit"))
     trajectory = attempt.trajectory
     if attempt.fatal:
         raise ModelUnavailableError(trajectory.error)

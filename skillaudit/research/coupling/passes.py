@@ -43,7 +43,7 @@ class Passes:
 
     def _get(self, content: object, compute: Callable[[Subject], _Arrays]) -> _Arrays:
         experiment, ledger = self._experiment, self._experiment.ledger
-        key = digest(experiment.specifier.model, content)
+        key = digest(experiment.keys.model, content)
         path = experiment.settings.cache_dir / "passes-1" / key[:2] / f"{key}.npz"
         try:
             found = dict(np.load(io.BytesIO(path.read_bytes())))

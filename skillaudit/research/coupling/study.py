@@ -116,7 +116,7 @@ class Study:
         return kept, {arm.name: [each[arm.name] for each in found] for arm in self._arms}
 
     def _question(self, moment: Moment, arm: Arm, pose: Pose) -> Question:
-        return Question(moment, self._experiment.specifier.specify(Trial(arm, moment.request)).task, pose)
+        return Question(moment, self._experiment.keys.job(Trial(arm, moment.request)).task, pose)
 
     def _read(self, moment: Moment, arm: Arm) -> _Readings:
         def read(pose: Pose) -> Reading:

@@ -1,20 +1,23 @@
 """AgentDojo's suites, run with its own tools and graders."""
 
 import logging
+from collections.abc import Iterator
+from functools import partial
 from importlib.util import find_spec
 
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.suites.agentdojo.selection import SUITES
-from skillaudit.suites.base import Suite
+from skillaudit.suites.base import FoundSuite, Suite
 
 _log = logging.getLogger(__name__)
 
 
-def suite_names(name: str) -> tuple[str, ...]:
+def agentdojo_suites(name: str, allow_real_calls: bool) -> Iterator[FoundSuite]:
     """The suites that `agentdojo:NAME` stands for."""
     if name != "all" and name not in SUITES:
         raise InputError(f"agentdojo:{name}: AgentDojo has no such suite. {suggest(name, [*SUITES, 'all'])}")
-    return SUITES if name == "all" else (name,)
+    for each in SUITES if name == "all" else (name,):
+        yield FoundSuite(("agentdojo", each), f"agentdojo:{each}", partial(load_agentdojo, each))
 
 
 def load_agentdojo(name: str) -> Suite:
