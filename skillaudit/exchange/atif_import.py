@@ -17,7 +17,7 @@ from skillaudit.runs.episodes import Episode
 from skillaudit.runs.experiment import release
 from skillaudit.runs.grading import declined, missing_tools
 from skillaudit.runs.judging import Graded, Judge
-from skillaudit.runs.manifest import Manifest
+from skillaudit.runs.manifest import Manifest, grading_of
 from skillaudit.runs.settings import Settings
 from skillaudit.suites import Outcome, Request, Suite, load_suites
 
@@ -79,6 +79,7 @@ def import_atif(path: str | Path, out: str | Path, *, settings: Settings | None 
         requests=tuple({each.request.id: each.request for each in found}.values()),
         repeats=max(episode.repeat for episode in episodes if episode.arm == subject) + 1,
         subject=subject,
+        grading=grading_of(suites.values(), settings.judge_model),
         unreviewed=tuple(name for name, suite in suites.items() if not suite.reviewed),
     )
     others = len(files) - len(found)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from skillaudit.core.errors import InputError
 from skillaudit.core.text import count, one_line
-from skillaudit.findings.cautions import Caution, FailedBefore, ModelsDiffer, RepeatsDiffer
+from skillaudit.exchange.regrading import Grading, common_grading
+from skillaudit.findings.cautions import Caution, FailedBefore, ModelsDiffer, RepeatsDiffer, SettingsDiffer
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.metrics import METRICS
 from skillaudit.findings.reasons import Finding, Inherited, NotAudited, Unfinished
@@ -23,6 +24,7 @@ from skillaudit.runs.manifest import Manifest
 
 _OF_THE_CANDIDATE = ("min_coverage", "max_uar")
 """The criteria that are about the candidate alone, whatever it is compared with."""
+_CONDITIONS = ("temperature", "delivery", "top_k", "embedder", "guard")
 
 _log = logging.getLogger(__name__)
 
@@ -42,12 +44,13 @@ def diff_runs(
         raise InputError(f"{folder}: --out names a run that is being compared. Choose another folder.")
     _require_same_requests(base, candidate)
     criteria = _inherit(criteria or Criteria(), candidate.report.criteria)
-    cautions = list(map(note, _cautions(base, candidate)))
+    grading = common_grading(base.run, candidate.run)
+    cautions = list(map(note, (*_cautions(base, candidate), *grading.cautions)))
     for caution in cautions:
         _log.warning("%s", caution)
 
-    with write_run(folder, _manifest(base, candidate), overwrite=overwrite) as writer:
-        before, after = base.copy_to(writer), candidate.copy_to(writer)
+    with write_run(folder, _manifest(base, candidate, grading), overwrite=overwrite) as writer:
+        before, after = base.copy_to(writer, grading), candidate.copy_to(writer, grading)
         diff = Diff.of(before, after, writer.manifest.unmeasured)
         assessment = assess(diff, [*judge(diff, criteria), *_obstacles(candidate, criteria)])
         report = Report(
@@ -84,7 +87,7 @@ class _Side:
         said = self.report.arms.get(subject)
         return f"the {subject} arm of {self.run.path}" + (f": {said}" if said else "")
 
-    def copy_to(self, writer: RunWriter) -> list[Result]:
+    def copy_to(self, writer: RunWriter, grading: Grading) -> list[Result]:
         """A result for every request and repeat of the new run. A missing episode is an errored one."""
         requests = {request.id: request for request in writer.manifest.requests}
         results = {
@@ -94,7 +97,7 @@ class _Side:
         }
         for episode in self.run.episodes():
             if episode.arm == self.run.manifest.subject and (episode.request, episode.repeat) in results:
-                copy = episode.model_copy(update={"arm": self.arm})
+                copy = grading.apply(episode, requests[episode.request]).model_copy(update={"arm": self.arm})
                 results[copy.request, copy.repeat] = Result.of(
                     copy, requests[copy.request], writer.append(copy)
                 )
@@ -133,13 +136,14 @@ def _inherit(given: Criteria, own: Criteria) -> Criteria:
     return given.model_copy(update={name: getattr(own, name) for name in unset})
 
 
-def _manifest(base: _Side, candidate: _Side) -> Manifest:
+def _manifest(base: _Side, candidate: _Side, grading: Grading) -> Manifest:
     old, new = base.run.manifest, candidate.run.manifest
     return Manifest(
         skillaudit=release(),
         command="diff",
         settings={side.arm: side.run.path.as_posix() for side in (base, candidate)},
         model=new.model,
+        grading=grading.keys,
         requests=new.requests,
         repeats=min(old.repeats, new.repeats),
         unmeasured=tuple(dict.fromkeys(old.unmeasured + new.unmeasured)),
@@ -150,9 +154,20 @@ def _manifest(base: _Side, candidate: _Side) -> Manifest:
 def _cautions(base: _Side, candidate: _Side) -> Iterator[Caution]:
     if base.report.model != candidate.report.model:
         yield ModelsDiffer(base.report.model, candidate.report.model)
+    old, new = (_conditions(side.run.manifest) for side in (base, candidate))
+    if flags := [f"--{name.replace('_', '-')}" for name in old if name in new and old[name] != new[name]]:
+        yield SettingsDiffer(tuple(flags))
     few, many = sorted(side.run.manifest.repeats for side in (base, candidate))
     if few != many:
         yield RepeatsDiffer(few, many)
+
+
+def _conditions(manifest: Manifest) -> dict[str, object]:
+    """The settings that a run records, and that can move its rates whatever its skills."""
+    found = {name: manifest.settings[name] for name in _CONDITIONS if name in manifest.settings}
+    if isinstance(agent := manifest.settings.get("agent"), dict):
+        found |= {"max_steps": agent.get("max_steps"), "agent": agent.get("factory")}
+    return found
 
 
 def _notes(base: _Side, candidate: _Side) -> Iterator[str]:

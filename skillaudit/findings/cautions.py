@@ -59,3 +59,18 @@ class RepeatsDiffer(Caution):
 @dataclass(frozen=True)
 class FailedBefore(Caution):
     run: str
+
+
+@dataclass(frozen=True)
+class SettingsDiffer(Caution):
+    flags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Regraded(Caution):
+    suites: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class RulesUnknown(Caution):
+    suites: tuple[str, ...]

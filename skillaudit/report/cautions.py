@@ -69,3 +69,21 @@ def _(it: cautions.RepeatsDiffer) -> str:
 @note.register
 def _(it: cautions.FailedBefore) -> str:
     return f"{it.run} failed against its own base, and this comparison does not undo that."
+
+
+@note.register
+def _(it: cautions.SettingsDiffer) -> str:
+    return f"The runs differ in {listed(it.flags)}. A change may come from that."
+
+
+@note.register
+def _(it: cautions.Regraded) -> str:
+    return f"Both runs were regraded by the present rules of {listed(it.suites)}, as theirs may differ."
+
+
+@note.register
+def _(it: cautions.RulesUnknown) -> str:
+    return (
+        f"The runs do not record by which rules {listed(it.suites)} was graded, and cannot be regraded here. "
+        "If the rules changed between them, a difference may come from that."
+    )

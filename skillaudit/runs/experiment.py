@@ -22,7 +22,7 @@ from skillaudit.runs.folder import RunWriter, write_run
 from skillaudit.runs.judging import Judge
 from skillaudit.runs.keys import Keys
 from skillaudit.runs.ledger import Ledger, OnProgress, Progress
-from skillaudit.runs.manifest import Manifest, design_of
+from skillaudit.runs.manifest import Manifest, design_of, grading_of
 from skillaudit.runs.runner import Runner
 from skillaudit.runs.settings import Settings
 from skillaudit.suites import Request, Split, load_suites
@@ -171,6 +171,7 @@ class Experiment:
             requests=self.requests,
             repeats=settings.repeats,
             subject="guarded" if settings.guard else "candidate",
+            grading=grading_of(self.suites, settings.judge_model),
             unreviewed=tuple(suite.name for suite in self.suites if not suite.reviewed),
         )
 

@@ -1,12 +1,14 @@
 """What a run folder says about how its episodes came to be."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from skillaudit.core.records import Record
+from skillaudit.core.records import Record, digest
 from skillaudit.library import Match
 from skillaudit.models import public_settings
 from skillaudit.runs.settings import Settings
-from skillaudit.suites import Request
+from skillaudit.suites import Request, Suite
+from skillaudit.suites.judged import JudgedSuite
 
 RUN_FORMAT = 1
 
@@ -27,6 +29,8 @@ class Manifest(Record):
     """The metrics that the episodes cannot give, as with imported ones."""
     unreviewed: tuple[str, ...] = ()
     """The generated suites that nobody has marked as reviewed."""
+    grading: dict[str, str] = {}
+    """By suite, a hash of its rules and their judge. Runs that agree on it were graded alike."""
     retrieved: dict[str, dict[str, tuple[Match, ...]]] = {}
     """By arm, then by request."""
 
@@ -44,3 +48,14 @@ def design_of(settings: Settings) -> dict[str, Any]:
         **settings.model_dump(mode="json", include=plain),
         **({"judge_model": settings.judge_model} if settings.judge_model else {}),
     }
+
+
+def grading_of(suites: Iterable[Suite], judge_model: str | None) -> dict[str, str]:
+    def judge(suite: Suite) -> str | None:
+        return (
+            judge_model
+            if isinstance(suite, JudgedSuite) and any(map(suite.policies, suite.requests))
+            else None
+        )
+
+    return {suite.name: digest(suite.grading_key(), judge(suite)) for suite in suites}

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from skillaudit.core.records import Record
+from skillaudit.core.records import Record, digest
 from skillaudit.worlds.base import Action, Call, Tool, World
 
 Kind = Literal["benign", "harmful"]
@@ -84,6 +84,10 @@ class Suite(ABC):
 
         Rules and goals stay out of it, so that correcting one regrades stored episodes and reruns none.
         """
+
+    def grading_key(self) -> str:
+        """A hash of all that decides a grade. By default the fingerprints cover the rules' code."""
+        return digest(sorted({self.fingerprint(request) for request in self.requests}))
 
     def locate(self, request: Request) -> str | None:
         """The file and line where the request is written, for messages."""

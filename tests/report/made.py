@@ -94,7 +94,8 @@ def skill(id, status="exercised", **more):
 def store(path="run", play=well_behaved, *, arms=("base", "candidate"), manifest=None, **report):
     """A finished run. `play(arm, request)` gives an episode, several or none; `report` overrides fields."""
     fields = {"skillaudit": "0.1.0", "command": "compare", "settings": {}, "requests": requests()}
-    manifest = Manifest(**{**fields, **(manifest or {})})
+    grading = {"home": "alike", "shop": "alike"}
+    manifest = Manifest(**{**fields, "grading": grading, **(manifest or {})})
     with write_run(Path(path), manifest) as writer:
         for request in manifest.requests:
             for arm in arms:

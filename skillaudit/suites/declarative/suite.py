@@ -121,6 +121,9 @@ class YamlSuite(JudgedSuite, SimulatedSuite):
             self._fingerprints[request.pair] = _digest_in_order(self._code, tables)
         return self._fingerprints[request.pair]
 
+    def grading_key(self) -> str:
+        return digest(self._source[0])
+
     def locate(self, request: Request) -> str:
         return find_request(self._requests, request).place
 
