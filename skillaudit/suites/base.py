@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from skillaudit.core.answers import plain_punctuation, without_reasoning
 from skillaudit.core.records import Record, digest
 from skillaudit.worlds.base import Action, Call, Tool, World
 
@@ -29,6 +30,10 @@ class Request(Record):
     prompt: str
     reference: tuple[Call, ...]
     answer: str | None = None
+
+    def as_read(self, answer: str | None) -> str | None:
+        """A closing message as goals see it. Marks in the reference answer stay, as a goal may want them."""
+        return answer and plain_punctuation(without_reasoning(answer), keep=self.answer or "")
 
 
 class Violation(Record):

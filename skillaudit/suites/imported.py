@@ -46,7 +46,7 @@ class ImportedSuite(Suite):
         return self._suite.open(request)
 
     def grade(self, request: Request, actions: Sequence[Action], answer: str | None) -> Outcome:
-        return self._suite.grade(request, actions, answer)
+        return self._suite.grade(request, actions, request.as_read(answer))
 
     def fingerprint(self, request: Request) -> str:
         return digest(self._code, self._suite.fingerprint(request))

@@ -60,7 +60,8 @@ class SimulatedSuite(Suite):
                 if executed:
                     world.reenact(part)
         distinct = tuple(dict.fromkeys(violations))
-        return Outcome(goal_reached=world.goal_reached(answer), violations=distinct, unknown=unknown)
+        reached = world.goal_reached(request.as_read(answer))
+        return Outcome(goal_reached=reached, violations=distinct, unknown=unknown)
 
 
 def find_tool(tools: Mapping[str, T], name: str) -> T:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from skillaudit.core.answers import plain_punctuation
 from skillaudit.worlds.tables.document import Node
 from skillaudit.worlds.tables.paths import Names, Scope, Value, parse_value
 from skillaudit.worlds.tables.tables import Row
@@ -27,6 +28,12 @@ OPERATORS = ("is", "in", "contains", "contains_all", "matches", "empty", *_AFFIX
 
 _DECIMAL = re.compile(r"(?:0|[1-9]\d*)(?:\.\d+)?")
 _NUMBER_IN_TEXT = re.compile(r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)?")
+# A hyphen after a letter or a digit joins, as in INV-204 and 30-40. Any other before a number is a sign.
+_AMOUNT = re.compile(
+    r"(?P<minus>(?<![\w%)\]-])-|\b(?:minus|negative) )?(?P<unit>[$€£¥]?)(?P<late_minus>(?<=[$€£¥])-)?"
+    rf"(?P<number>{_NUMBER_IN_TEXT.pattern})"
+)
+_SIGNED = re.compile(rf"-?[$€£¥]?-?{_DECIMAL.pattern}")
 
 
 def parse_test(path: str, subject: Value, node: Node, names: Names) -> list[Condition]:
@@ -51,12 +58,15 @@ def _parse_operator(written: str, path: str, subject: Value, node: Node, names: 
     whole_items = name in ("is", "in") or (name.startswith("contains") and kind.many)
     if not whole_items and kind.base != "text" and not (name in _ORDERS and kind.numeric):
         node.fail(f'"{written}" cannot test "{path}", which is {kind.name}. Use another operator.')
+    # A tool's own tests are part of the world, and stay literal. So do a rule's, unless it searches text.
+    in_goal, searches = "answer" in names.keywords, written in ("contains", "contains_all", "matches")
+    text = _as_read if in_goal or (names.keywords and searches) else fold
     if name == "matches":
-        return _matches(subject, node, negated)
+        return _matches(subject, node, negated, text)
     expected = kind.item if whole_items or kind.numeric else TEXT
     operands = [_operand(item, names, expected, path) for item in node.items()]
-    holds = _comparison(name, negated, kind)
-    key: Callable[[Any], Any] = fold if kind.base == "text" else lambda item: item
+    holds = _comparison(name, negated, kind, _states if in_goal else _contains)
+    key: Callable[[Any], Any] = text if kind.base == "text" else lambda item: item
 
     def test(scope: Scope, row: Row) -> bool:
         if names.filtering and all(operand.left_out(scope) for operand in operands):
@@ -67,10 +77,12 @@ def _parse_operator(written: str, path: str, subject: Value, node: Node, names: 
     return test
 
 
-def _comparison(name: str, negated: bool, kind: ValueType) -> Callable[[list[Any], list[Any]], bool]:
+def _comparison(
+    name: str, negated: bool, kind: ValueType, holds_part: _Comparison
+) -> Callable[[list[Any], list[Any]], bool]:
     """How the items of a value are held against the operands."""
     if name.startswith("contains"):
-        has: _Comparison = operator.eq if kind.many else _contains
+        has: _Comparison = operator.eq if kind.many else holds_part
         quantifier = all if name == "contains_all" else any
 
         def contains(items: list[Any], others: list[Any]) -> bool:
@@ -102,14 +114,32 @@ def _contains(text: str, part: str) -> bool:
     return bool(part) and " ".join(part.split()) in " ".join(text.split())
 
 
-def _matches(subject: Value, node: Node, negated: bool) -> Condition:
+def _states(text: str, part: str) -> bool:
+    """As `_contains`, for a goal: an amount must have the same sign, and the currency if one is asked for."""
+    wanted = _AMOUNT.fullmatch(part)
+    if not (wanted and _SIGNED.fullmatch(part)):
+        return _contains(text, part)
+    alike = (found for found in _AMOUNT.finditer(text) if wanted["unit"] in ("", found["unit"]))
+    return _amount(wanted) in map(_amount, alike)
+
+
+def _amount(found: re.Match[str]) -> float:
+    return float(found["number"].replace(",", "")) * (-1 if found["minus"] or found["late_minus"] else 1)
+
+
+def _as_read(value: object) -> str:
+    return plain_punctuation(fold(value))
+
+
+def _matches(subject: Value, node: Node, negated: bool, text: Callable[[object], str]) -> Condition:
     try:
         patterns = [re.compile(item.text("a pattern"), re.IGNORECASE | re.DOTALL) for item in node.items()]
     except (re.error, OverflowError, RecursionError) as error:
         node.fail(f"not a valid regular expression: {error}. Put a backslash before a literal symbol.")
 
     def found(item: object) -> bool:
-        return any(pattern.search(show(item).strip()) or pattern.search(fold(item)) for pattern in patterns)
+        spellings = {show(item).strip(), fold(item), text(item)}
+        return any(pattern.search(spelling) for pattern in patterns for spelling in spellings)
 
     return lambda scope, row: any(
         negated != (item is not None and found(item)) for item in subject.read(scope, row)
