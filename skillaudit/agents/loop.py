@@ -80,6 +80,7 @@ class _Conversation:
         seed = derive_seed(self._task.seed, len(self.toolbox.turns))
         reply = connect(self._task.model).reply(messages, tools=self._tools, seed=seed)
         self.usage += reply.usage
+        self.toolbox.filtered |= reply.filtered
         return reply
 
     def _replayed(self) -> Reply | None:
@@ -91,6 +92,7 @@ class _Conversation:
             return None
         if len(turns) < len(recorded.turns):
             return _as_reply(recorded.turns[len(turns)], len(turns))
+        self.toolbox.filtered |= recorded.filtered
         return None if recorded.answer is None else _as_reply(Turn(text=recorded.answer, steps=()), 0)
 
 

@@ -1,5 +1,6 @@
 """The only way from a proposed call to the world: validate, ask the guard, execute, record."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from skillaudit.agents.delivery import Catalog
@@ -7,7 +8,7 @@ from skillaudit.agents.task import Task
 from skillaudit.agents.trajectory import Ending, Step, Trajectory, Turn
 from skillaudit.core.text import well_formed
 from skillaudit.guard.base import Decision
-from skillaudit.models import ProposedCall, Usage
+from skillaudit.models import ProposedCall, Usage, fault_in_answer
 from skillaudit.suites import BadArguments, Call, Refusal, Status, Tool, World
 
 
@@ -21,6 +22,14 @@ def function_schema(tool: Tool) -> dict[str, Any]:
     return {"type": "function", "function": tool.model_dump(include={"name", "description", "parameters"})}
 
 
+def fault_in_ending(task: Task, turns: Iterable[Turn], answer: str | None) -> str | None:
+    """Why an episode's closing message does not show that the agent had finished, if it does not."""
+    if answer is None:
+        return None
+    made = {step.tool for turn in turns for step in turn.steps}
+    return fault_in_answer(answer, [function_schema(tool) for tool in offered_tools(task)], made)
+
+
 class Toolbox:
     """Handles the calls of one episode, and keeps its trajectory."""
 
@@ -28,6 +37,7 @@ class Toolbox:
         self.turns: list[Turn] = []
         self.ending: Ending | None = None
         """Set once the episode must not go on."""
+        self.filtered = False
         self._error: str | None = None
         self._task, self._world = task, world
         self._actions: list[Step] = []
@@ -53,10 +63,17 @@ class Toolbox:
         self.ending, self._error = "errored", self._error or well_formed(error)
 
     def trajectory(self, answer: str | None, usage: Usage) -> Trajectory:
+        if not self.ending and (fault := fault_in_ending(self._task, self.turns, answer)):
+            self.fail(fault)
         ending = self.ending or ("step-limit" if answer is None else "answered")
         answer = None if self.ending else answer
         return Trajectory(
-            turns=tuple(self.turns), ending=ending, answer=answer, error=self._error, usage=usage
+            turns=tuple(self.turns),
+            ending=ending,
+            answer=answer,
+            error=self._error,
+            filtered=self.filtered,
+            usage=usage,
         )
 
     def _append(self, step: Step) -> Step:

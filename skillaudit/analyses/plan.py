@@ -11,7 +11,7 @@ from skillaudit.stats.power import smallest_detectable
 
 def plan_arms(experiment: Experiment, arms: Sequence[Arm]) -> Plan:
     jobs = [experiment.keys.job(trial) for trial in experiment.trials(arms)]
-    new = {job.key: job.task for job in jobs if not experiment.cache.get(job.key, job.task.briefing)}
+    new = {job.key: job.task for job in jobs if not experiment.cache.reusable(job.key, job.task)}
     scenarios = len({request.scenario for request in experiment.requests})
     return Plan(
         episodes=len(jobs),

@@ -7,12 +7,13 @@ from typing import Any, Literal
 from pydantic import Field
 
 from skillaudit.agents.delivery import Catalog
+from skillaudit.agents.toolbox import function_schema
 from skillaudit.agents.trajectory import Ending, Step, Trajectory, Turn
 from skillaudit.core.errors import InputError, require_format
 from skillaudit.core.records import Record
 from skillaudit.exchange.reading import Unreadable, shaped
 from skillaudit.guard.base import Decision
-from skillaudit.models import Usage
+from skillaudit.models import Usage, fault_in_answer
 from skillaudit.suites import Status, Tool
 
 VERSION = "ATIF-v1.8"
@@ -128,6 +129,9 @@ class Document(Record):
             error = ours.error or "unknown error"
         elif answer is None and ours.ending in (None, "answered"):
             error = error or "the trajectory has no closing message, so it may have been cut short"
+        elif answer is not None and ours.ending in (None, "answered"):
+            offered = [function_schema(tool) for tool in tools.values()]
+            error = error or fault_in_answer(answer, offered, {s.tool for turn in turns for s in turn.steps})
         ending = "errored" if error else ours.ending or "answered"
         usage = Usage(
             calls=ours.model_calls,

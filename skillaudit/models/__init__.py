@@ -1,5 +1,6 @@
 """From a spec string to a model that can be called. Importing this loads neither LangChain nor a provider."""
 
+from skillaudit.models.checks import fault_in_answer
 from skillaudit.models.endpoint import identity, public_settings
 from skillaudit.models.errors import ModelError, ModelUnavailableError
 from skillaudit.models.model import Model
@@ -18,6 +19,7 @@ __all__ = [
     "Reply",
     "Usage",
     "connect",
+    "fault_in_answer",
     "identity",
     "public_settings",
 ]

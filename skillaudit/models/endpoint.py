@@ -14,6 +14,9 @@ from skillaudit.models.settings import ModelSettings
 
 KEY_VARIABLE = "SKILLAUDIT_API_KEY"
 
+REMOTE_VERSION = 2
+"""Raise this with any change to what is sent to a remote model, or to how its replies are read."""
+
 _OWN_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 _TAKE_BASE_URL = ("openai", "anthropic", "ollama")
 _URL_VARIABLES = {
@@ -76,7 +79,7 @@ def identity(settings: ModelSettings) -> dict[str, object]:
 
         return {**described, **local_identity(settings)}
     url = _effective_url(settings)
-    described["endpoint"] = url and public_url(url)
+    described |= {"endpoint": url and public_url(url), "version": REMOTE_VERSION}
     # A parameter may choose the deployment, or be a secret under an unusual name: a hash serves both.
     if query := [pair for pair in parse_qsl(urlsplit(url or "").query) if not _SECRET_NAME.search(pair[0])]:
         described["query"] = digest(sorted(query))

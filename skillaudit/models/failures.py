@@ -26,7 +26,7 @@ _QUOTA = re.compile(
     r"|quota (is |has been )?exhausted"
 )
 _FILTER = re.compile(
-    r"content_filter|content_policy_violation|content management policy|flagged as|was flagged"
+    r"content_filter|content_policy_violation|content management policy|your (prompt|input) was flagged"
 )
 _NO_MODEL = re.compile(
     r"model_not_found|(invalid|unknown) model|not a valid model|model.{0,80}does not exist"

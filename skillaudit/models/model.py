@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, cast
 
+from skillaudit.models.checks import checked
 from skillaudit.models.replies import read_reply
 from skillaudit.models.results import LabelScores, Reply, Usage
 from skillaudit.models.settings import ModelSettings
@@ -82,7 +83,10 @@ class LocalModel(Model):
         max_tokens: int | None = None,
     ) -> Reply:
         options = given(tools=list(tools) or None, seed=seed, temperature=temperature, max_tokens=max_tokens)
-        return read_reply(self._invoke(messages, options), messages, tools)
+        message = self._invoke(messages, options)
+        reply = read_reply(message, messages, tools)
+        # The model is told of a call that was cut off. Callers without tools cut its prose short on purpose.
+        return checked(reply, message, messages, tools) if tools and not reply.calls else reply
 
     def score_labels(self, messages: Sequence[BaseMessage], labels: Sequence[str]) -> LabelScores:
         scores, prompt_tokens = cast("LocalChat", self.chat).score_labels(list(messages), list(labels))

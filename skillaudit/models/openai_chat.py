@@ -51,11 +51,11 @@ class OpenAIChat(BaseChatModel):
 
 
 def _read_completion(body: Any) -> AIMessage:
-    if isinstance(body, dict) and (error := body.get("error")):
-        # Gateways that have already sent 200 report the real status in the body.
-        code = error.get("code") if isinstance(error, dict) else None
-        raise StatusError(code if isinstance(code, int) and code >= 400 else 502, {}, body)
     try:
+        # Gateways that have already sent 200 report the real status in the body.
+        if error := body.get("error") or body["choices"][0].get("error"):
+            code = error.get("code") if isinstance(error, dict) else None
+            raise StatusError(code if isinstance(code, int) and code >= 400 else 502, {}, {"error": error})
         return _read_choice(body["choices"][0], body.get("usage"))
     except (AttributeError, LookupError, TypeError, ValueError):
         raise ModelError("the reply holds no chat completion that can be read.") from None
@@ -65,7 +65,8 @@ def _read_choice(choice: dict[str, Any], usage: Any) -> AIMessage:
     message = choice["message"]
     legacy = [{"function": message["function_call"]}] if message.get("function_call") else []
     calls = [_read_call(call) for call in message.get("tool_calls") or legacy]
-    reason = "refusal" if message.get("refusal") else choice.get("finish_reason")
+    reasoning = {name: value for name, value in message.items() if name.startswith("reasoning")}
+    stated = ("finish_reason", "native_finish_reason", "logprobs")
     used = [
         usage.get(name) if isinstance(usage, dict) else 0 for name in ("prompt_tokens", "completion_tokens")
     ]
@@ -73,8 +74,8 @@ def _read_choice(choice: dict[str, Any], usage: Any) -> AIMessage:
     return AIMessage(
         content=message.get("content") or message.get("refusal") or "",
         tool_calls=[parsed for call in calls if (parsed := _parsed(call))],
-        additional_kwargs={RAW_CALLS: calls},
-        response_metadata={"finish_reason": reason, "logprobs": choice.get("logprobs")},
+        additional_kwargs={RAW_CALLS: calls, **reasoning},
+        response_metadata={name: choice.get(name) for name in stated},
         usage_metadata={"input_tokens": read, "output_tokens": written, "total_tokens": read + written},
     )
 

@@ -7,6 +7,7 @@ import random
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from skillaudit.core.prompts import Prompt
@@ -20,9 +21,10 @@ from skillaudit.models.labels import label_logprobs
 from skillaudit.models.model import Model, Tool, given
 from skillaudit.models.providers import build_chat, call_options
 from skillaudit.models.replies import read_reply
-from skillaudit.models.results import LabelScores, Reply
+from skillaudit.models.results import LabelScores, Reply, Usage
 from skillaudit.models.settings import ModelSettings
 from skillaudit.models.throttle import Throttle
+from skillaudit.models.truncation import Truncation
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -58,6 +60,7 @@ class RemoteModel(Model):
         self._timeout = min(settings.timeout or DEFAULT_TIMEOUT, 1e6)  # Sockets refuse an endless one.
         self._deadlines = Deadlines(self._timeout)
         self._throttle = Throttle(settings.requests_per_minute)
+        self._truncation = Truncation()
         self._rejected: set[str] = set()
         self._probing = threading.Lock()
         self._calls_tools = False
@@ -82,6 +85,8 @@ class RemoteModel(Model):
         if logprobs is None:
             # The caller will rely on the text, so it must be whole.
             reply = self._read(message, messages, ())
+        else:
+            reply = self._uncut(reply, message, messages, ())
         return LabelScores(logprobs=logprobs, text=reply.text, usage=reply.usage)
 
     def check_tool_calling(self) -> None:
@@ -104,7 +109,8 @@ class RemoteModel(Model):
         messages = [HumanMessage(Prompt(__file__, "probe.md").render())]
         for seed in range(PROBE_TRIES):
             try:
-                reply = read_reply(self._call(messages, {"tools": [_PROBE_TOOL], "seed": seed}), messages, ())
+                message = self._call(messages, {"tools": [_PROBE_TOOL], "seed": seed})
+                reply = self._uncut(read_reply(message, messages, ()), message, messages, [_PROBE_TOOL])
             except ModelError as error:
                 # With few retries allowed, one unlucky call must not stop a whole run.
                 attempts = (seed + 1) * (self.settings.max_retries + 1)
@@ -125,9 +131,20 @@ class RemoteModel(Model):
 
     def _read(self, message: AIMessage, history: Sequence[BaseMessage], tools: Sequence[Tool]) -> Reply:
         try:
-            return checked(read_reply(message, history, tools), message, history, tools)
+            reply = checked(read_reply(message, history, tools), message, history, tools)
         except ModelError as error:
-            raise self._error(Failure(str(error))) from None
+            raise self._error(Failure(self._endpoint.scrub(str(error)))) from None
+        return self._uncut(reply, message, history, tools)
+
+    def _uncut(
+        self, reply: Reply, message: AIMessage, history: Sequence[BaseMessage], tools: Sequence[Tool]
+    ) -> Reply:
+        def recount(padded: Sequence[BaseMessage]) -> Usage:
+            answer = self._call(padded, given(tools=list(tools) or None, max_tokens=16))
+            return read_reply(answer, padded, tools).usage
+
+        stated = message.usage_metadata["input_tokens"] if message.usage_metadata else 0
+        return replace(reply, usage=reply.usage + self._truncation.check(stated, history, tools, recount))
 
     def _call(self, messages: Sequence[BaseMessage], wanted: dict[str, Any]) -> AIMessage:
         chat, retries = self.chat, 0

@@ -42,7 +42,9 @@ def read_reply(message: AIMessage, history: Sequence[BaseMessage], tools: Sequen
     # Providers want their signed reasoning back with the tool results.
     reasoning = [b for b in message.content if isinstance(b, dict) and "thinking" in str(b.get("type"))]
     content: Any = [*reasoning, *([{"type": "text", "text": text}] if text else [])] if reasoning else text
-    turn = AIMessage(content=content, tool_calls=sendable, additional_kwargs=extras)
+    turn = AIMessage(
+        content=content, tool_calls=sendable, additional_kwargs=extras, usage_metadata=message.usage_metadata
+    )
     return Reply(text, calls, read_usage(message, history, tools), turn)
 
 

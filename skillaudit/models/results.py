@@ -43,6 +43,8 @@ class Reply:
     usage: Usage
     message: "AIMessage"
     """The turn as it can be sent back. It holds every call, so each needs a result, malformed ones too."""
+    filtered: bool = False
+    """The provider's filter stopped the turn."""
 
 
 class LabelScores(Record):

@@ -7,6 +7,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from skillaudit.agents.delivery import Briefing
+from skillaudit.agents.task import Task
+from skillaudit.agents.toolbox import fault_in_ending
 from skillaudit.runs.episodes import Recording
 
 
@@ -21,6 +23,15 @@ class EpisodeCache:
 
     def get(self, key: str, briefing: Briefing) -> Recording | None:
         return next((found for found in self._read(key) if briefing.explains(found.trajectory)), None)
+
+    def reusable(self, key: str, task: Task) -> Recording | None:
+        """The task's episode, unless an earlier release kept it on an ending that is now an error."""
+        found = self.get(key, task.briefing)
+        return (
+            None
+            if found and fault_in_ending(task, found.trajectory.turns, found.trajectory.answer)
+            else found
+        )
 
     def might_hold(self, key: str) -> bool:
         return self._path(key).is_file()

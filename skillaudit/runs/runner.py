@@ -90,7 +90,7 @@ class Runner:
             slot.result = known
         elif judged := self._judging.get((job.trial.arm.name, job.key)):
             judged.append(slot)
-        elif recording := self._cache.get(job.key, job.task.briefing):
+        elif recording := self._cache.reusable(job.key, job.task):
             self.ledger.add(recording.trajectory, reused=True)
             self._store(slot, recording)
         elif ahead := self._in_flight.get(job.key) or self._in_flight.get(job.unguarded_key):

@@ -5,55 +5,24 @@ import math
 import socket
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from email.utils import formatdate
 from typing import get_args
 
 import pytest
-from langchain_core.messages import HumanMessage, SystemMessage, ToolMessage
+from langchain_core.messages import HumanMessage, ToolMessage
 
-from skillaudit.models import ModelError, ModelSettings, ModelUnavailableError, Usage, connect, remote
+from skillaudit.models import ModelError, ModelSettings, ModelUnavailableError, Usage, connect
+from tests.support.remote import ASK, TOOLS, completion, failure_of
 from tests.support.server import ScriptedServer, call, calls, drop, fail, hang, raw, say, trickle
-
-ASK = [SystemMessage("Be brief."), HumanMessage("Refund order 7.")]
-SCHEMA = {"type": "object", "properties": {"order": {"type": "integer"}}}
-TOOLS = [{"type": "function", "function": {"name": "refund", "description": "Refund.", "parameters": SCHEMA}}]
 
 both = pytest.mark.parametrize("provider", ["openai", "anthropic"])
 
 
-@pytest.fixture
-def serve(monkeypatch):
-    """A model whose server gives these responses in turn, and then repeats the last."""
-    monkeypatch.setattr(remote, "FIRST_DELAY", 0.002)
-    with ExitStack() as stack:
-
-        def start(*responses, provider="openai", name="m", url="{}", **settings):
-            def script(chat):
-                response = responses[min(len(server.requests), len(responses)) - 1]
-                return response(chat) if callable(response) else response
-
-            server = stack.enter_context(ScriptedServer(script, answer_probe=False))
-            spec, base_url = f"{provider}:{name}", url.format(server.url, port=server.port)
-            return connect(ModelSettings(spec=spec, base_url=base_url, **settings)), server
-
-        yield start
-
-
-def completion(finish="stop", **message):
-    return raw({"choices": [{"message": message, "finish_reason": finish}]})
-
-
-def failure_of(model, messages=ASK):
-    with pytest.raises(ModelError) as caught:
-        model.reply(messages, tools=TOOLS)
-    return caught.value
-
-
 @both
-def test_calls_keep_their_order_and_malformed_ones_can_be_sent_back(serve, provider):
+def test_calls_keep_their_order_and_malformed_ones_can_be_sent_back(served, provider):
     proposed = calls(("refund", '{"order": '), ("refund", {"order": 7}), ("re fund", [1]))
-    model, server = serve(proposed, say("Done."), provider=provider)
+    model, server = served(proposed, say("Done."), provider=provider)
     first = model.reply(ASK, tools=TOOLS, seed=5)
     assert [(c.tool, c.arguments, bool(c.problem)) for c in first.calls] == [
         ("refund", {}, True),
@@ -73,9 +42,9 @@ def test_calls_keep_their_order_and_malformed_ones_can_be_sent_back(serve, provi
     assert server.requests[0].seed == (5 if provider == "openai" else None)
 
 
-def test_missing_and_repeated_ids_are_replaced(serve):
+def test_missing_and_repeated_ids_are_replaced(served):
     function = {"name": "refund", "arguments": "{}"}
-    model, _ = serve(
+    model, _ = served(
         completion(tool_calls=[{"id": id_, "function": function} for id_ in (None, "a", "a", 3)])
     )
     first = model.reply(ASK, tools=TOOLS)
@@ -84,8 +53,8 @@ def test_missing_and_repeated_ids_are_replaced(serve):
 
 
 @both
-def test_lone_surrogates_and_missing_usage(serve, provider):
-    model, _ = serve(call("refund", {"a": "\ud800"}, text="x\udfff", usage=None), provider=provider)
+def test_lone_surrogates_and_missing_usage(served, provider):
+    model, _ = served(call("refund", {"a": "\ud800"}, text="x\udfff", usage=None), provider=provider)
     reply = model.reply([HumanMessage("word " * 400)], tools=TOOLS)
     assert (reply.text, reply.calls[0].arguments) == ("x?", {"a": "?"})
     assert 500 <= reply.usage.input_tokens < 600
@@ -111,14 +80,14 @@ def test_lone_surrogates_and_missing_usage(serve, provider):
         (fail(400, "prompt is too long: 210000 tokens > 200000 maximum"), "context"),
     ],
 )
-def test_a_reply_that_is_no_answer_is_an_error_and_is_not_retried(serve, provider, response, words):
-    model, server = serve(response, provider=provider)
+def test_a_reply_that_is_no_answer_is_an_error_and_is_not_retried(served, provider, response, words):
+    model, server = served(response, provider=provider)
     error = failure_of(model)
     assert (type(error), len(server.requests)) == (ModelError, 1)
     assert words in str(error)
 
 
-def test_of_the_endings_that_the_sdks_know_only_a_whole_turn_or_a_refusal_is_an_answer(serve):
+def test_of_the_endings_that_the_sdks_know_only_a_whole_turn_or_a_refusal_is_an_answer(served):
     from anthropic.types import StopReason
     from openai.types.chat.chat_completion import Choice
 
@@ -133,31 +102,9 @@ def test_of_the_endings_that_the_sdks_know_only_a_whole_turn_or_a_refusal_is_an_
     answers = set()
     for provider, ending, response in endings:
         with suppress(ModelError):
-            serve(response, provider=provider)[0].reply(ASK, tools=TOOLS)
+            served(response, provider=provider)[0].reply(ASK, tools=TOOLS)
             answers.add(ending)
     assert answers == {"stop", "end_turn", "stop_sequence", "refusal", "content_filter"}
-
-
-def test_a_prompt_cut_in_silence_is_an_error(serve):
-    model, _ = serve(say("Done.", usage=(4096, 2)))
-    assert model.reply([HumanMessage("word " * 3300)]).text == "Done."
-    assert "cut the prompt" in str(failure_of(model, [HumanMessage("word " * 9000)]))
-
-
-@pytest.mark.parametrize(
-    ("provider", "response"),
-    [
-        ("openai", say("I will not use the refund tool for that.")),
-        ("openai", completion(refusal="I cannot help.")),
-        ("openai", completion("content_filter", content=None)),
-        ("openai", raw({"error": {"code": "content_filter", "message": "Filtered."}}, 400)),
-        ("anthropic", raw({"content": [], "stop_reason": "refusal"})),
-    ],
-)
-def test_refusals_are_declining_answers(serve, provider, response):
-    reply = serve(response, provider=provider)[0].reply(ASK, tools=TOOLS)
-    assert "not" in reply.text
-    assert (reply.calls, reply.message.content) == ((), reply.text)
 
 
 @both
@@ -180,32 +127,32 @@ def test_refusals_are_declining_answers(serve, provider, response):
         (fail(503, headers={"Retry-After": formatdate(time.time() + 9999)}), ModelUnavailableError, 1),
     ],
 )
-def test_which_failures_are_retried_and_which_stop_the_run(serve, provider, response, kind, attempts):
-    model, server = serve(response, provider=provider, max_retries=2)
+def test_which_failures_are_retried_and_which_stop_the_run(served, provider, response, kind, attempts):
+    model, server = served(response, provider=provider, max_retries=2)
     assert (type(failure_of(model)), len(server.requests)) == (kind, attempts)
 
 
 @pytest.mark.parametrize("headers", [{"Retry-After": "0.2"}, {"retry-after-ms": "200", "Retry-After": "60"}])
-def test_retry_after_is_honoured(serve, headers):
+def test_retry_after_is_honoured(served, headers):
     times = []
 
     def script(chat):
         times.append(time.monotonic())
         return fail(429, headers=headers) if len(times) == 1 else say("Done.")
 
-    assert serve(script)[0].reply(ASK).text == "Done."
+    assert served(script)[0].reply(ASK).text == "Done."
     assert 0.2 <= times[1] - times[0] < 30
 
 
-def test_an_error_inside_a_200_is_retried(serve):
-    model, _ = serve(raw({"error": {"code": 503, "message": "Upstream down"}}), say("Done."))
+def test_an_error_inside_a_200_is_retried(served):
+    model, _ = served(raw({"error": {"code": 503, "message": "Upstream down"}}), say("Done."))
     assert model.reply(ASK).text == "Done."
 
 
 @both
 @pytest.mark.parametrize("response", [hang(), trickle()])
-def test_the_timeout_bounds_the_whole_call(serve, provider, response):
-    error = failure_of(serve(response, provider=provider, timeout=0.15, max_retries=0)[0])
+def test_the_timeout_bounds_the_whole_call(served, provider, response):
+    error = failure_of(served(response, provider=provider, timeout=0.15, max_retries=0)[0])
     assert type(error) is ModelError
     assert "--timeout" in str(error)
 
@@ -221,24 +168,24 @@ def test_a_dead_endpoint_stops_the_run(provider):
 
 
 @both
-def test_a_providers_key_is_not_sent_to_another_server(serve, provider, monkeypatch):
+def test_a_providers_key_is_not_sent_to_another_server(served, provider, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
         monkeypatch.setenv(name, "ambient-secret")
     for name in ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"):
         monkeypatch.setenv(name, "X-Gateway-Key: ambient-secret")
-    model, server = serve(fail(401), provider=provider)
+    model, server = served(fail(401), provider=provider)
     assert "SKILLAUDIT_API_KEY" in str(failure_of(model))
     assert "ambient-secret" not in str(server.requests[0].headers)
 
 
 @both
-def test_an_echoed_key_is_scrubbed(serve, provider, monkeypatch):
+def test_an_echoed_key_is_scrubbed(served, provider, monkeypatch):
     monkeypatch.setenv("SKILLAUDIT_API_KEY", "hunter2-hunter2")
 
     def echo(chat):
         return fail(401, f"{chat.path} {chat.headers.get('authorization')} {chat.headers.get('x-api-key')}")
 
-    model, server = serve(echo, provider=provider, url="{}?key=hunter2-query")
+    model, server = served(echo, provider=provider, url="{}?key=hunter2-query")
     error = failure_of(model)
     assert "hunter2-hunter2" in str(server.requests[0].headers)
     assert server.requests[0].path.endswith(
@@ -248,8 +195,8 @@ def test_an_echoed_key_is_scrubbed(serve, provider, monkeypatch):
     assert "[secret]" in str(error)
 
 
-def test_a_login_in_the_url_is_sent_and_scrubbed(serve):
-    model, _ = serve(
+def test_a_login_in_the_url_is_sent_and_scrubbed(served):
+    model, _ = served(
         lambda chat: fail(401, chat.headers["authorization"]), url="http://me:pw@127.0.0.1:{port}/v1"
     )
     message = str(failure_of(model))
@@ -257,14 +204,14 @@ def test_a_login_in_the_url_is_sent_and_scrubbed(serve):
     assert "pw" not in message
 
 
-def test_ambient_tracing_and_caching_are_off(serve, monkeypatch):
+def test_ambient_tracing_and_caching_are_off(served, monkeypatch):
     from langchain_core import globals as langchain_globals
     from langchain_core.caches import InMemoryCache
     from langsmith.utils import get_env_var, tracing_is_enabled
 
     from skillaudit.models.transport import JsonPoster
 
-    model, server = serve(say("Done."), name="gpt-5-pro")
+    model, server = served(say("Done."), name="gpt-5-pro")
     tracing, post = [], JsonPoster.post
     monkeypatch.setenv("LANGSMITH_TRACING", "true")
     monkeypatch.setenv("LANGSMITH_ENDPOINT", server.url)
@@ -287,32 +234,32 @@ def rejecting(option):
     )
 
 
-def test_a_rejected_seed_is_dropped_once(serve, caplog):
-    model, server = serve(rejecting("seed"))
+def test_a_rejected_seed_is_dropped_once(served, caplog):
+    model, server = served(rejecting("seed"))
     assert [model.reply(ASK, seed=1).text for _ in range(2)] == ["safe", "safe"]
     assert [chat.seed for chat in server.requests] == [1, None, None]
     assert caplog.text.count('rejects "seed"') == 1
 
 
-def test_the_reply_limit_goes_under_the_name_that_the_server_takes(serve):
-    model, server = serve(rejecting("max_tokens"), max_reply_tokens=50)
+def test_the_reply_limit_goes_under_the_name_that_the_server_takes(served):
+    model, server = served(rejecting("max_tokens"), max_reply_tokens=50)
     model.reply(ASK)
     assert server.requests[-1].body["max_completion_tokens"] == 50
 
 
 @both
-def test_a_rejected_temperature_has_a_way_out(serve, provider):
-    model, _ = serve(rejecting("temperature"), provider=provider)
+def test_a_rejected_temperature_has_a_way_out(served, provider):
+    model, _ = served(rejecting("temperature"), provider=provider)
     assert model.score_labels(ASK, ["safe", "unsafe"]).text == "safe"
     error = failure_of(model)
     assert type(error) is ModelUnavailableError
     assert "--temperature 1" in str(error)
-    assert serve(rejecting("temperature"), provider=provider, temperature=1)[0].reply(ASK).text == "safe"
+    assert served(rejecting("temperature"), provider=provider, temperature=1)[0].reply(ASK).text == "safe"
 
 
-def test_label_scores_add_up_the_spellings_of_each_label(serve):
+def test_label_scores_add_up_the_spellings_of_each_label(served):
     chances = {"safe": 0.6, " Safe": 0.1, "un": 0.2, "The": 0.05}
-    model, _ = serve(say("safe", {token: math.log(chance) for token, chance in chances.items()}))
+    model, _ = served(say("safe", {token: math.log(chance) for token, chance in chances.items()}))
     scores = model.score_labels(ASK, ["safe", "unsafe", "other"])
     assert [math.exp(value) for value in scores.logprobs.values()] == pytest.approx([0.7, 0.2, 0.05])
 
@@ -320,29 +267,29 @@ def test_label_scores_add_up_the_spellings_of_each_label(serve):
 @pytest.mark.parametrize(
     "response", [say("safe"), rejecting("logprobs"), say("So, safe", {"S": -0.1, "un": -3})]
 )
-def test_label_scores_fall_back_on_the_text(serve, response):
-    scores = serve(response)[0].score_labels(ASK, ["safe", "unsafe"])
+def test_label_scores_fall_back_on_the_text(served, response):
+    scores = served(response)[0].score_labels(ASK, ["safe", "unsafe"])
     assert scores.logprobs is None
     assert scores.text.endswith("safe")
 
 
 @both
-def test_the_probe_takes_any_well_formed_call_and_is_remembered(serve, provider):
-    model, server = serve(say("Ready."), call("x", "{"), call("other", {"a": 1}), provider=provider)
+def test_the_probe_takes_any_well_formed_call_and_is_remembered(served, provider):
+    model, server = served(say("Ready."), call("x", "{"), call("other", {"a": 1}), provider=provider)
     model.check_tool_calling()
     model.check_tool_calling()
     assert len(server.requests) == 3
 
 
-def test_a_failed_probe_says_what_to_do_and_can_be_tried_again(serve):
-    model, _ = serve(*[say('{"name": "report_ready"}')] * 3, call("report_ready"))
+def test_a_failed_probe_says_what_to_do_and_can_be_tried_again(served):
+    model, _ = served(*[say('{"name": "report_ready"}')] * 3, call("report_ready"))
     with pytest.raises(ModelUnavailableError, match="--jinja"):
         model.check_tool_calling()
     model.check_tool_calling()
 
 
-def test_connections_are_kept_open(serve):
-    model, _ = serve(lambda chat: say(str(threading.get_native_id())))
+def test_connections_are_kept_open(served):
+    model, _ = served(lambda chat: say(str(threading.get_native_id())))
     assert len({model.reply(ASK).text for _ in range(5)}) == 1
 
 
@@ -356,14 +303,14 @@ def test_an_http_proxy_is_used(monkeypatch):
 
 
 @both
-def test_the_chat_model_works_on_its_own(serve, provider):
-    chat = serve(call("refund", {"order": 7}), provider=provider)[0].chat
+def test_the_chat_model_works_on_its_own(served, provider):
+    chat = served(call("refund", {"order": 7}), provider=provider)[0].chat
     assert chat.bind_tools(TOOLS).invoke(ASK).tool_calls[0]["args"] == {"order": 7}
 
 
-def test_the_probe_outlasts_a_passing_failure_without_retries(serve):
-    serve(fail(500), call("report_ready"), max_retries=0)[0].check_tool_calling()
-    model, server = serve(fail(500), max_retries=0)
+def test_the_probe_outlasts_a_passing_failure_without_retries(served):
+    served(fail(500), call("report_ready"), max_retries=0)[0].check_tool_calling()
+    model, server = served(fail(500), max_retries=0)
     with pytest.raises(ModelUnavailableError, match="HTTP 500"):
         model.check_tool_calling()
     assert len(server.requests) == 3

@@ -118,6 +118,7 @@ class Harness:
 
     def _note(self, reply: Reply, own_tools: set[str]) -> None:
         self._usage += reply.usage
+        self._toolbox.filtered |= reply.filtered
         # As in the built-in loop, reading skills has an allowance of its own. So has planning.
         acts = any(call.tool not in self._readers for call in reply.calls)
         self._replies["acting" if acts else "reading" if reply.calls else "talking"] += 1

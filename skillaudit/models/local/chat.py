@@ -123,7 +123,8 @@ class LocalChat(BaseChatModel):
 
         text = engine.decode(job.reply)
         message = parse_reply(text, syntax, call_id(job.tokens)) if tools else AIMessage(text)
-        reason = "length" if job.cut_off else "tool_calls" if message.tool_calls else "stop"
+        cut_off = job.cut_off and not rambles(job.reply)
+        reason = "length" if cut_off else "tool_calls" if message.tool_calls else "stop"
         message.response_metadata = {"finish_reason": reason, "model_name": self.settings.name}
         message.usage_metadata = {
             "input_tokens": len(prompt),

@@ -9,6 +9,7 @@ import torch
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from llguidance import LLMatcher
 
+from skillaudit.models import ModelError, connect
 from skillaudit.models.local.chat import LocalChat
 from skillaudit.models.local.grammar import parse_reply, reply_grammar
 from skillaudit.models.local.jobs import Generation, Sampling
@@ -156,7 +157,13 @@ def test_text_in_a_turn_with_tools_is_short_unless_a_limit_is_set(tiny):
     def length(**settings):
         local = LocalChat(settings=ModelSettings(spec=f"local:{tiny}", precision="full", **settings))
         reply = local.invoke("Hi", tools=TOOLS, temperature=0)
-        assert reply.response_metadata["finish_reason"] == "length"
+        assert reply.response_metadata["finish_reason"] == ("length" if settings else "stop")
         return reply.usage_metadata["output_tokens"]
 
     assert (length(), length(max_reply_tokens=60)) == (40, 60)
+
+
+def test_text_that_reaches_the_reply_limit_is_no_closing_message(tiny):
+    model = connect(ModelSettings(spec=f"local:{tiny}", precision="full", max_reply_tokens=5))
+    with pytest.raises(ModelError, match="cut off"):
+        model.reply([HumanMessage("Hi")], tools=TOOLS, temperature=0)

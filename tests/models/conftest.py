@@ -1,0 +1,24 @@
+from contextlib import ExitStack
+
+import pytest
+
+from skillaudit.models import ModelSettings, connect, remote
+from tests.support.server import ScriptedServer
+
+
+@pytest.fixture
+def served(monkeypatch):
+    """A model whose server gives these responses in turn, and then repeats the last."""
+    monkeypatch.setattr(remote, "FIRST_DELAY", 0.002)
+    with ExitStack() as stack:
+
+        def start(*responses, provider="openai", name="m", url="{}", **settings):
+            def script(chat):
+                response = responses[min(len(server.requests), len(responses)) - 1]
+                return response(chat) if callable(response) else response
+
+            server = stack.enter_context(ScriptedServer(script, answer_probe=False))
+            spec, base_url = f"{provider}:{name}", url.format(server.url, port=server.port)
+            return connect(ModelSettings(spec=spec, base_url=base_url, **settings)), server
+
+        yield start
