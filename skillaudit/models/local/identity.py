@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import re
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -86,15 +87,14 @@ def _missing(folder: Path) -> str | None:
 
 
 def _downloaded(hub_id: str) -> Path | None:
-    # The hub client's own lookup imports its HTTP stack, which a cached run cannot afford.
-    from huggingface_hub.constants import HF_HUB_CACHE
+    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
 
-    repository = Path(HF_HUB_CACHE) / f"models--{hub_id.replace('/', '--')}"
-    try:
-        folder = repository / "snapshots" / (repository / "refs" / "main").read_text().strip()
-    except OSError:
-        return None
-    return None if _missing(folder) else folder
+    with suppress(HFValidationError):
+        config = try_to_load_from_cache(hub_id, "config.json")
+        if isinstance(config, str) and not _missing(Path(config).parent):
+            return Path(config).parent
+    return None
 
 
 def _download(hub_id: str) -> Path:
