@@ -17,7 +17,7 @@ from skillaudit.cli.options import (
     json_flag,
     library_argument,
 )
-from skillaudit.cli.output import conclude
+from skillaudit.cli.output import conclude, print_json
 from skillaudit.cli.progress import show_progress
 from skillaudit.findings.plan import AuditPlan
 from skillaudit.report.sections.audit import plan_section
@@ -65,7 +65,7 @@ def command(
     if dry_run:
         plan = plan_audit(library, settings=settings, only=only, effort=effort, generations=generations)
         if as_json:
-            click.echo(plan.model_dump_json(indent=2))
+            print_json(plan.model_dump_json(indent=2))
         else:
             print_sections([plan_section(plan)])
         return 0

@@ -18,7 +18,7 @@ from skillaudit.cli.options import (
     json_flag,
     library_argument,
 )
-from skillaudit.cli.output import conclude
+from skillaudit.cli.output import conclude, print_json
 from skillaudit.cli.progress import show_progress
 from skillaudit.report.plan import plan_section
 from skillaudit.report.terminal import print_sections
@@ -46,7 +46,7 @@ def command(library: str, dry_run: bool, as_json: bool, **given: Any) -> int:
                 "Affected requests may take up to %s more episodes (--slice-budget).", gate.slice_budget
             )
         if as_json:
-            click.echo(plan.model_dump_json(indent=2))
+            print_json(plan.model_dump_json(indent=2))
         else:
             print_sections([plan_section(plan)])
         return 0

@@ -14,6 +14,7 @@ import click
 
 from skillaudit.cli.config import NAME, Config
 from skillaudit.cli.options import GUARD_FLAGS, MODEL_FLAGS, Fraction, flags, json_flag
+from skillaudit.cli.output import print_json
 from skillaudit.core.errors import SkillauditError
 from skillaudit.core.text import one_line
 
@@ -74,7 +75,7 @@ def calibrate(out: Path | None, as_json: bool, **given: Any) -> None:
     for path in filter(None, (saved, out)):
         calibration.save(path)
     if as_json:
-        click.echo(calibration.model_dump_json(indent=2))
+        print_json(calibration.model_dump_json(indent=2))
         return
     used = Paragraph("Later commands with this model and cache folder will use it.")
     print_sections([Section("Calibration", [*calibration_blocks(calibration), used])])
@@ -99,7 +100,7 @@ def check(exit_zero: bool, **given: Any) -> int:
     for decision in check_lines(Guard(_settings(given)).enforcing(), sys.stdin.buffer):
         blocked |= decision.blocked
         answer = decision.model_dump(include={"reason", "by", "score"}, exclude_none=True)
-        click.echo(json.dumps({"decision": "block" if decision.blocked else "allow", **answer}))
+        print_json(json.dumps({"decision": "block" if decision.blocked else "allow", **answer}))
     return int(blocked and not exit_zero)
 
 

@@ -7,6 +7,7 @@ import click
 
 from skillaudit.analyses.flags import settings_from
 from skillaudit.cli.options import flags, json_flag
+from skillaudit.cli.output import print_json
 from skillaudit.core.text import count, one_line
 from skillaudit.exchange.agentdojo import import_agentdojo
 from skillaudit.exchange.atif_import import import_atif
@@ -50,7 +51,7 @@ def atif(path: Path, out: Path, as_json: bool, **given: Any) -> int:
 
 def _show(report: Report, as_json: bool) -> int:
     if as_json:
-        click.echo(report.model_dump_json(indent=2, exclude_none=True, ensure_ascii=True))
+        print_json(report.model_dump_json(indent=2, exclude_none=True, ensure_ascii=True))
     else:
         source = f" of {report.model}" if report.model else ""
         click.echo(

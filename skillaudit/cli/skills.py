@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from skillaudit.cli.options import flags, json_flag, library_argument
+from skillaudit.cli.output import print_json
 from skillaudit.core.errors import InputError
 from skillaudit.core.files import default_cache_dir
 from skillaudit.core.text import count, one_line
@@ -88,7 +89,7 @@ def _summary(skill: Skill) -> dict[str, object]:
 
 def _print_json(library: Library, skills: list[dict[str, object]]) -> None:
     warnings, errors = ([each.model_dump() for each in kind] for kind in (library.warnings, library.errors))
-    click.echo(json.dumps({"skills": skills, "warnings": warnings, "errors": errors}, indent=2))
+    print_json(json.dumps({"skills": skills, "warnings": warnings, "errors": errors}, indent=2))
 
 
 def _print_table(headings: tuple[str, str], rows: Iterable[tuple[str, str, str]]) -> None:

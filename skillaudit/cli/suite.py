@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from skillaudit.cli.options import flags, json_flag, library_argument
+from skillaudit.cli.output import print_json
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.files import write_atomically
 from skillaudit.core.text import count, one_line, printable
@@ -34,7 +35,7 @@ def list_(as_json: bool) -> None:
     """List the bundled suites."""
     summaries = [_summary(suite) for suite in load_suites(["all"])]
     if as_json:
-        click.echo(json.dumps({"suites": summaries}, indent=2))
+        print_json(json.dumps({"suites": summaries}, indent=2))
         return
     width = max(len("Suite"), *(len(summary["name"]) for summary in summaries))
     click.echo(f"{'Suite':<{width}}  Test pairs  Dev pairs  Tools  Description")
@@ -63,7 +64,7 @@ def show(spec: str, pair_id: str | None, allow_real_calls: bool, as_json: bool) 
             "tools": [{"suite": suite.name, **tool.model_dump()} for suite in suites for tool in suite.tools],
             "requests": [request.model_dump(mode="json") for _, request in requests],
         }
-        click.echo(json.dumps(document, indent=2))
+        print_json(json.dumps(document, indent=2))
         return
     blocks = []
     for suite, request in requests:
@@ -120,7 +121,7 @@ def draft(library: str, out: Path | None, overwrite: bool, as_json: bool, **give
         except OSError as error:
             raise InputError(f"{out}: {error.strerror}. Name a file that you can write.") from None
     if as_json:
-        click.echo(drafted.model_dump_json(indent=2, exclude={"text"} if out else None))
+        print_json(drafted.model_dump_json(indent=2, exclude={"text"} if out else None))
         return
     if not out:
         click.echo(drafted.text, nl=False)

@@ -28,6 +28,10 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 def require_format(found: object, supported: int, place: object) -> None:
     """Refuse stored data whose format version this release cannot read."""
+    if isinstance(found, str) and found.strip().isdecimal():
+        raise InputError(
+            f'{place}: the format version "{found.strip()}" is text. Remove the quotes around it.'
+        )
     if not isinstance(found, int) or isinstance(found, bool) or found < 1:
         raise InputError(f"{place}: the format version is {found!r}; this release reads format {supported}.")
     if found > supported:
