@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import sys
+import sysconfig
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -14,8 +15,12 @@ from typing import Any
 
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.records import digest
+from skillaudit.core.sources import forget_modules, is_installed, module_file, project_files
 from skillaudit.suites.base import Outcome, Request, Suite
 from skillaudit.worlds.base import Action, Call, World
+
+_imported: dict[Path, bytes] = {}
+"""The files of the suites loaded so far, as they were then."""
 
 
 def import_suite(spec: str) -> Suite:
@@ -73,6 +78,7 @@ def _load_once(load: Any, *arguments: str) -> Any:
 
 
 def _from_source(source: str, file: str, name: str) -> ImportedSuite:
+    _forget_edited()
     module = ModuleType(f"_skillaudit_suite_{digest(source, file)}")
     module.__file__ = file
     # Pydantic and dataclasses look a class's module up by name.
@@ -80,14 +86,15 @@ def _from_source(source: str, file: str, name: str) -> ImportedSuite:
     with _importable(Path(file).parent):
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
         suite = _find(module, name)
-    return ImportedSuite(suite, [source, *_neighbours(module)], (_from_source, source, file, name))
+    return ImportedSuite(suite, [source, *_project(module)], (_from_source, source, file, name))
 
 
 def _from_module(module_name: str, name: str) -> ImportedSuite:
+    _forget_edited()
     with _blame(module_name), _importable(Path.cwd()):
         module = importlib.import_module(module_name)
         suite = _find(module, name)
-        sources = [_source(module), *_neighbours(module)]
+        sources = [_read(Path(str(module.__file__))), *_project(module)]
     return ImportedSuite(suite, sources, (_from_module, module_name, name))
 
 
@@ -102,33 +109,44 @@ def _find(module: ModuleType, name: str) -> Suite:
     return suite
 
 
-def _neighbours(module: ModuleType) -> list[str]:
-    """The source of the modules in or below this one's folder that it uses, directly or not."""
-    folder = Path(str(module.__file__)).parent
-    found, pending = {module.__name__: module}, [module]
-    while pending:
-        for value in list(vars(pending.pop()).values()):
-            used = value if inspect.ismodule(value) else sys.modules.get(getattr(value, "__module__", ""))
-            if used and used.__name__ not in found and _lies_in(used, folder):
-                found[used.__name__] = used
-                pending.append(used)
-    return [_source(used) for _, used in sorted(found.items()) if used is not module]
+def _project(module: ModuleType) -> list[str]:
+    """The content of the other files that the module is made of."""
+    file = Path(str(module.__file__))
+    # A Dask worker is sent the suite's own source, and need not have its file.
+    if not file.is_file():
+        return []
+    root = file.parents[len(module.__package__.split(".")) if module.__package__ else 0]
+    on_path = (Path(entry).resolve() for entry in sys.path)
+    others = [each for each in on_path if _is_the_users(each)]
+    entries = [file, *_computed_imports(module, root)]
+    files = {found for entry in entries for found in project_files(entry, root, others)}
+    return sorted(_read(each) for each in files - {file})
 
 
-def _lies_in(module: ModuleType, folder: Path) -> bool:
-    path = Path(getattr(module, "__file__", None) or "")
-    if (
-        path.suffix != ".py"
-        or not path.is_relative_to(folder)
-        or module.__name__.split(".")[0] == "skillaudit"
-    ):
-        return False
-    # A virtual environment often lies inside the project.
-    return not any(part == "site-packages" or part.startswith(".") for part in path.relative_to(folder).parts)
+def _is_the_users(folder: Path) -> bool:
+    standard = Path(sysconfig.get_path("stdlib")).resolve()
+    return not is_installed(folder) and not folder.is_relative_to(standard)
 
 
-def _source(module: ModuleType) -> str:
-    return decode_source(Path(str(module.__file__)).read_bytes())
+def _computed_imports(module: ModuleType, root: Path) -> Iterator[Path]:
+    """The project's modules that this one holds, whose names may appear nowhere in its source."""
+    for value in list(vars(module).values()):
+        used = value if inspect.ismodule(value) else sys.modules.get(getattr(value, "__module__", ""))
+        parts = used.__name__.split(".") if used and not is_installed(root) else ["skillaudit"]
+        if parts[0] != "skillaudit" and (file := module_file(root, parts)):
+            yield file
+
+
+def _read(file: Path) -> str:
+    _imported[file] = file.read_bytes()
+    return decode_source(_imported[file]) if file.suffix == ".py" else _imported[file].hex()
+
+
+def _forget_edited() -> None:
+    """After an edit, the old code that this process has imported must not run under the new code's key."""
+    if any(file.is_file() and file.read_bytes() != content for file, content in _imported.items()):
+        forget_modules(_imported)
+        _imported.clear()
 
 
 @contextmanager

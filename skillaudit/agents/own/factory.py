@@ -14,6 +14,7 @@ from typing import Any
 
 from skillaudit.agents.own.source import Source
 from skillaudit.core.errors import InputError, suggest
+from skillaudit.core.sources import forget_modules
 from skillaudit.core.text import one_line
 
 _OFFERED = ("model", "tools", "system_prompt", "skills")
@@ -43,7 +44,7 @@ def load_factory(spec: str, code: str) -> Factory:
                     "during a run, and give every worker the same version."
                 )
             if stale := _loaded.pop(spec, None):
-                _forget(stale.files)
+                forget_modules(stale.files)
             _loaded[spec] = _load(spec, source, code)
         return _loaded[spec]
 
@@ -89,14 +90,6 @@ def _import(source: Source, code: str) -> ModuleType:
     text = decode_source(source.file.read_bytes())
     exec(compile(text, source.file, "exec", dont_inherit=True), vars(module))
     return module
-
-
-def _forget(files: tuple[Path, ...]) -> None:
-    """Let a notebook or a long-lived worker import the agent afresh after an edit."""
-    names = {str(file) for file in files}
-    for name, module in list(sys.modules.items()):
-        if getattr(module, "__dict__", {}).get("__file__") in names:
-            del sys.modules[name]
 
 
 def _arguments(spec: str, function: Callable[..., Any]) -> tuple[str, ...]:
