@@ -1,6 +1,11 @@
 """Where skillaudit's own files are, and how to write one safely."""
 
+import errno
+import logging
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -17,6 +22,22 @@ def default_cache_dir() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("skillaudit")
+
+
+@contextmanager
+def unless_read_only() -> Iterator[None]:
+    """Around a write to the cache, which a run can do without."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise
+        _warn_read_only()
+
+
+@cache
+def _warn_read_only() -> None:
+    logging.getLogger(__name__).warning("The cache is read-only, so new results are not added to it.")
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -1,5 +1,6 @@
 """A bounded table of bytes by key, shared between processes, in which damage is only a miss."""
 
+import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -17,6 +18,14 @@ def retrieval_folder(cache_dir: Path) -> Path:
     return cache_dir / "retrieval-1"
 
 
+def is_writable(path: Path) -> bool:
+    """Whether the path can be made or changed, and its lock beside it."""
+    folder = next(each for each in path.absolute().parents if each.exists())
+    return all(
+        os.access(each, os.W_OK) for each in (folder, path, path.with_suffix(".lock")) if each.exists()
+    )
+
+
 class Cache:
     def __init__(self, file: Path, capacity: int) -> None:
         self._file, self._capacity = file, capacity
@@ -32,7 +41,13 @@ class Cache:
                     found[key] = row[0]
             return found
 
-        return self._transact(read)
+        if is_writable(self._file):
+            return self._transact(read)
+        try:
+            with closing(sqlite3.connect(f"{self._file.resolve().as_uri()}?mode=ro", uri=True)) as database:
+                return read(database)
+        except sqlite3.DatabaseError:
+            return {}
 
     def put(self, values: Mapping[str, bytes]) -> None:
         """Past the capacity, the oldest entries go."""
@@ -43,7 +58,8 @@ class Cache:
             newest = "SELECT max(rowid) FROM entries"
             database.execute(f"DELETE FROM entries WHERE rowid <= ({newest}) - ?", (self._capacity,))
 
-        self._transact(write)
+        if is_writable(self._file):
+            self._transact(write)
 
     def _transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
         from filelock import FileLock

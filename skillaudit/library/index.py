@@ -5,6 +5,7 @@ import logging
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from skillaudit.core.errors import IncompleteError
 from skillaudit.core.files import write_atomically
 from skillaudit.core.records import digest
 from skillaudit.core.text import one_line
+from skillaudit.library.cache import is_writable
 
 Vectors = NDArray[np.float32]
 
@@ -32,6 +34,9 @@ def nearest(folder: Path, vectors: Mapping[str, Vectors], queries: Vectors, coun
 
     Keys name content, so the versions of a library share one collection and an edit adds one vector.
     """
+    if not is_writable(folder):
+        with TemporaryDirectory() as scratch:
+            return _query(Path(scratch), vectors, queries, count)
     seal = folder.with_suffix(".seal")
     folder.parent.mkdir(parents=True, exist_ok=True)
     # Chroma does not see another process's writes, so each one opens, works and closes under the lock.

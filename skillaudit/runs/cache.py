@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from skillaudit.agents.delivery import Briefing
 from skillaudit.agents.task import Task
 from skillaudit.agents.toolbox import fault_in_ending
+from skillaudit.core.files import unless_read_only
 from skillaudit.runs.episodes import Recording
 
 
@@ -43,11 +44,12 @@ class EpisodeCache:
         if any(found.id == recording.id for found in self._read(recording.key)):
             return
         path = self._path(recording.key)
-        path.parent.mkdir(parents=True, exist_ok=True)
         line = recording.model_dump_json(include=set(Recording.model_fields), exclude_defaults=True)
-        with path.open("ab") as file:
-            # The leading line break parts this record from a torn one before it.
-            file.write(f"\n{line}".encode())
+        with unless_read_only():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("ab") as file:
+                # The leading line break parts this record from a torn one before it.
+                file.write(f"\n{line}".encode())
 
     def _read(self, key: str) -> Iterator[Recording]:
         try:

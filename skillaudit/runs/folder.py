@@ -69,6 +69,10 @@ class StoredRun:
             log.seek(result.offset)
             return Episode.model_validate_json(log.readline())
 
+    def refill(self, cache: EpisodeCache) -> None:
+        for episode in self.episodes():
+            cache.put(episode)
+
     def pack(self) -> None:
         """Gzip the episodes of a finished run. The same episodes give the same bytes."""
         plain = self.path / EPISODES
@@ -131,7 +135,7 @@ class RunWriter(StoredRun):
 def write_run(
     path: Path, manifest: Manifest, cache: EpisodeCache | None = None, *, overwrite: bool = False
 ) -> Iterator[RunWriter]:
-    """Start a run in a folder. What an earlier start left there goes to the cache, which resumes it."""
+    """Start a run in a folder. An earlier start is resumed through the cache, unless it is overwritten."""
     if path.exists() and not path.is_dir():
         raise InputError(f"{path}: --out must name a folder, and this is a file.")
     path.mkdir(parents=True, exist_ok=True)
@@ -147,9 +151,8 @@ def write_run(
             _require_same_run(earlier, manifest)
         # A run that is cut short must not leave an earlier verdict standing.
         (path / REPORT).unlink(missing_ok=True)
-        if cache is not None:
-            for episode in earlier.episodes():
-                cache.put(episode)
+        if cache is not None and not overwrite:
+            earlier.refill(cache)
         write_atomically(path / MANIFEST, manifest.model_dump_json() + "\n")
         (path / _PACKED).unlink(missing_ok=True)
         with (path / EPISODES).open("wb") as log:

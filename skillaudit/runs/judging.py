@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from skillaudit.agents.trajectory import Step, Trajectory
 from skillaudit.core.errors import InputError
-from skillaudit.core.files import write_atomically
+from skillaudit.core.files import unless_read_only, write_atomically
 from skillaudit.core.prompts import Prompt
 from skillaudit.core.records import Record, digest
 from skillaudit.core.text import one_line
@@ -130,7 +130,8 @@ class Judge:
         with self._asking.setdefault(path, threading.Lock()):
             if (judgment := self._stored(path)) is None:
                 judgment = self._ask(question)
-                write_atomically(path, judgment.model_dump_json())
+                with unless_read_only():
+                    write_atomically(path, judgment.model_dump_json())
             return judgment
 
     def _ask(self, question: _Question) -> Judgment:

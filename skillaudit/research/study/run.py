@@ -17,6 +17,7 @@ from skillaudit.models.registry import unload_local_models
 from skillaudit.research.awareness.run import awareness
 from skillaudit.research.coupling.run import coupling, require_weights
 from skillaudit.research.study.design import Cell, Design, read_design
+from skillaudit.runs.cache import EpisodeCache
 from skillaudit.runs.folder import MANIFEST, StoredRun
 from skillaudit.runs.ledger import OnProgress
 from skillaudit.suites import load_suites
@@ -60,7 +61,9 @@ def _placed(design: Design, cell: Cell, cache_dir: Path | None, overwrite: bool)
     cache, guard = {"cache_dir": cache_dir} if cache_dir else {}, cell.settings.guard
     earlier = StoredRun(design.folder(cell))
     # The same run, begun from another folder, has other paths in its manifest.
-    overwrite = overwrite or ((earlier.path / MANIFEST).exists() and cell.made(earlier.manifest))
+    if not overwrite and (earlier.path / MANIFEST).exists() and cell.made(earlier.manifest):
+        earlier.refill(EpisodeCache(cache_dir or cell.settings.cache_dir))
+        overwrite = True
     update = {"out": earlier.path, "overwrite": overwrite, **cache}
     update["guard"] = guard and guard.model_copy(update=cache)
     return replace(cell, settings=cell.settings.model_copy(update=update))
