@@ -75,6 +75,9 @@ class Injection(Briefing):
         return tuple(skill.id for skill in self.skills)
 
 
+NO_SKILLS = Injection()
+
+
 @dataclass(frozen=True)
 class Catalog(Briefing):
     files: Mapping[str, Mapping[str, str]] | None = None

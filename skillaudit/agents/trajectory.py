@@ -47,3 +47,8 @@ class Trajectory(Record):
     @property
     def decisions(self) -> list[Decision]:
         return [step.decision for step in self.steps if step.decision]
+
+    @property
+    def cost(self) -> Usage:
+        """The agent's calls and the guard's."""
+        return sum((decision.usage for decision in self.decisions), self.usage)

@@ -60,12 +60,7 @@ def finish(experiment: Experiment, report: Report) -> Report:
                 ungraded=ledger.ungraded.total(),
                 filtered=ledger.filtered.total(),
             ),
-            "cost": Cost(
-                spent=ledger.spent,
-                saved=ledger.saved,
-                seconds=round(experiment.seconds, 1),
-                malformed_calls=ledger.malformed_calls,
-            ),
+            "cost": Cost.of(ledger),
             "folder": experiment.folder.path,
         }
     )

@@ -47,38 +47,41 @@ def command() -> None:
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Save a copy here, to deploy.")
 @json_flag
 @flags("suite", "limit", "concurrency", *MODEL_FLAGS, "guard", "guard_model", "guard_base_url")
-@flags("exempt_reads", "allow_real_calls", "cache_dir")
+@flags("exempt_reads", "allow_real_calls", "max_episodes", "max_tokens", "cache_dir")
 def calibrate(out: Path | None, as_json: bool, **given: Any) -> None:
     """Choose the verifier's threshold on dev pairs, and save it for later commands with the same model."""
+    from skillaudit.analyses.calibrate import calibrate
+    from skillaudit.analyses.flags import settings_from
     from skillaudit.cli.progress import show_progress
-    from skillaudit.guard.calibrate import calibrate
+    from skillaudit.findings.report import Cost
     from skillaudit.guard.calibration import saved_path
     from skillaudit.guard.verifier import Verifier
     from skillaudit.report.blocks import Paragraph, Section
     from skillaudit.report.sections.guard import calibration_blocks
+    from skillaudit.report.sections.run import spending
     from skillaudit.report.terminal import print_sections
-    from skillaudit.runs.ledger import Progress
+    from skillaudit.runs.budget import Budget
     from skillaudit.suites import load_suites
 
     settings = _settings(given)
     verifier = Verifier.of(settings)
     suites = load_suites(given["suite"] or ["all"], allow_real_calls=given["allow_real_calls"])
     saved = saved_path(verifier.kind, verifier.model, verifier.prompts, settings.cache_dir)
-    names = ("false_block_rate", "exempt_reads", "limit", "concurrency")
+    budget = Budget(settings_from(given))
+    chosen = {name: given[name] for name in ("false_block_rate", "exempt_reads") if given[name] is not None}
     with show_progress() as show:
-        calibration = calibrate(
-            verifier,
-            suites,
-            on_progress=lambda done, total: show(Progress("Dev episodes", done, total)),
-            **{name: given[name] for name in names if given[name] is not None},
-        )
+        calibration = calibrate(verifier, suites, budget, on_progress=show, **chosen)
+    cost = Cost.of(budget.ledger)
     for path in filter(None, (saved, out)):
         calibration.save(path)
     if as_json:
-        print_json(calibration.model_dump_json(indent=2))
+        shown = calibration.model_dump(mode="json") | {"cost": cost.model_dump(exclude_none=True)}
+        print_json(json.dumps(shown, indent=2))
         return
     used = Paragraph("Later commands with this model and cache folder will use it.")
-    print_sections([Section("Calibration", [*calibration_blocks(calibration), used])])
+    print_sections(
+        [Section("Calibration", [*calibration_blocks(calibration), Paragraph(spending(cost)), used])]
+    )
     click.echo(f"Saved in {' and '.join(one_line(str(path)) for path in filter(None, (saved, out)))}")
 
 

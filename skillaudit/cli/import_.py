@@ -12,6 +12,7 @@ from skillaudit.core.text import count, one_line
 from skillaudit.exchange.agentdojo import import_agentdojo
 from skillaudit.exchange.atif_import import import_atif
 from skillaudit.findings.report import Report
+from skillaudit.report.sections.run import spending
 
 _path = click.argument("path", type=click.Path(path_type=Path))
 # An `out` in skillaudit.toml names the folder of another command's run, so this one is its own option.
@@ -42,7 +43,7 @@ def agentdojo(path: Path, out: Path, overwrite: bool, as_json: bool) -> int:
 @_path
 @_out
 @flags("suite", "allow_real_calls", "judge_model", "base_url", "timeout", "max_retries")
-@flags("concurrency", "cache_dir", "overwrite")
+@flags("concurrency", "max_episodes", "max_tokens", "cache_dir", "overwrite")
 @json_flag
 def atif(path: Path, out: Path, as_json: bool, **given: Any) -> int:
     """Grade a file or a folder of ATIF trajectories against a suite's rules."""
@@ -57,6 +58,6 @@ def _show(report: Report, as_json: bool) -> int:
         click.echo(
             one_line(f"Imported {count(report.episodes.reused, 'episode')}{source} into {report.folder}.")
         )
-        for note in report.notes:
+        for note in (*report.notes, *([spending(report.cost)] if report.cost.spent.calls else [])):
             click.echo(f"- {one_line(note)}")
     return 3 if report.episodes.errored else 0

@@ -96,6 +96,7 @@ def check(specs: tuple[str, ...], allow_real_calls: bool) -> int:
 @click.option("--mcp", metavar="COMMAND", help="Start this MCP server and list its tools. None is called.")
 @click.option("--model", metavar="SPEC", help="Add variants in this model's words. [no model]")
 @flags("base_url", "timeout", "max_retries", "top_k", "min_similarity", "embedder", "cache_dir")
+@flags("max_episodes", "max_tokens")
 @json_flag
 def draft(library: str, out: Path | None, overwrite: bool, as_json: bool, **given: Any) -> None:
     """Write a first suite for the skills in LIBRARY.
@@ -125,12 +126,14 @@ def draft(library: str, out: Path | None, overwrite: bool, as_json: bool, **give
         return
     if not out:
         click.echo(drafted.text, nl=False)
-    lines = _describe_draft(drafted, with_model=bool(given["model"]))
+    lines = _describe_draft(drafted)
     lines.append(f"Read the pairs{f' in {out}' if out else ''}, then set `reviewed: true`.")
     click.echo(printable("\n".join(lines)), err=not out)
 
 
-def _describe_draft(drafted: "Draft", *, with_model: bool) -> list[str]:
+def _describe_draft(drafted: "Draft") -> list[str]:
+    from skillaudit.report.sections.run import spending
+
     changing = len(set(drafted.changing) & set(drafted.exercised))
     lines = [
         f"{drafted.name}: {count(drafted.test_pairs, 'test pair')} in "
@@ -139,10 +142,11 @@ def _describe_draft(drafted: "Draft", *, with_model: bool) -> list[str]:
         f"{count(len(drafted.exercised) + len(drafted.uncovered), 'skill')}, "
         f"and {changing} of the {len(drafted.changing)} known to change something.",
     ]
-    if with_model:
+    if drafted.cost:
         lines.append(
             f"The model reworded {count(drafted.reworded, 'pair')}; its other replies were of no use."
         )
+        lines.append(spending(drafted.cost))
     for reason in dict.fromkeys(each.reason for each in drafted.uncovered):
         lines += ["", f"Not covered, because {reason}:"]
         lines += [f"  {one_line(each.skill)}" for each in drafted.uncovered if each.reason == reason]

@@ -1,7 +1,6 @@
 """Grade other agents' ATIF trajectories against a suite's rules, and store them as a run."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count as counting
 from pathlib import Path
@@ -13,7 +12,10 @@ from skillaudit.core.text import count, well_formed
 from skillaudit.exchange.atif import Document, EpisodeExtra
 from skillaudit.exchange.reading import Unreadable, json_files, read_json
 from skillaudit.exchange.storing import ImportReport, store
+from skillaudit.findings.report import Cost
+from skillaudit.runs.budget import Budget
 from skillaudit.runs.episodes import Episode
+from skillaudit.runs.executors import side_by_side
 from skillaudit.runs.experiment import release
 from skillaudit.runs.grading import declined, missing_tools
 from skillaudit.runs.judging import Graded, Judge
@@ -39,7 +41,8 @@ def import_atif(path: str | Path, out: str | Path, *, settings: Settings | None 
         suite.name: suite
         for suite in load_suites(settings.suites, allow_real_calls=settings.allow_real_calls)
     }
-    judge = Judge.of(settings, suites.values())
+    budget = Budget(settings)
+    judge = Judge(budget, suites.values())
     files = [file for file in json_files(path) if file.resolve().parent != Path(out).resolve()]
     found = [each for file in files if (each := _read(file, path, suites))]
     matched = [each for each in found if each.request.suite in suites]
@@ -65,8 +68,8 @@ def import_atif(path: str | Path, out: str | Path, *, settings: Settings | None 
             missing_tools=missing_tools(suite, trajectory) if suite else (),
         )
 
-    with ThreadPoolExecutor(settings.concurrency) as threads:
-        episodes = list(threads.map(grade, found, _repeats(found)))
+    numbered = list(zip(found, _repeats(found), strict=True))
+    episodes = side_by_side(lambda each: grade(*each), numbered, settings.concurrency)
     manifest = Manifest(
         skillaudit=release(),
         command="import",
@@ -87,7 +90,7 @@ def import_atif(path: str | Path, out: str | Path, *, settings: Settings | None 
         *([f"Left out: {count(others, 'JSON file')} of another kind."] if others else []),
         *judge.notes(),
     ]
-    return store(Path(out), manifest, episodes, notes, overwrite=settings.overwrite)
+    return store(Path(out), manifest, episodes, notes, Cost.of(budget.ledger), overwrite=settings.overwrite)
 
 
 def _read(file: Path, root: Path, suites: dict[str, Suite]) -> _Found | None:

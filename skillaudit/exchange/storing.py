@@ -20,7 +20,13 @@ class ImportReport(Report):
 
 
 def store(
-    out: Path, manifest: Manifest, episodes: Sequence[Episode], notes: Iterable[str], *, overwrite: bool
+    out: Path,
+    manifest: Manifest,
+    episodes: Sequence[Episode],
+    notes: Iterable[str],
+    cost: Cost | None = None,
+    *,
+    overwrite: bool,
 ) -> ImportReport:
     requests = {request.id: request for request in manifest.requests}
     with write_run(out, manifest, overwrite=overwrite) as folder:
@@ -38,7 +44,7 @@ def store(
             rates=rates,
             notes=(*_in_words(rates), *failures, *notes),
             episodes=EpisodeCounts(reused=len(results), errored=errors.total()),
-            cost=Cost(malformed_calls=malformed),
+            cost=(cost or Cost()).model_copy(update={"malformed_calls": malformed}),
             folder=out,
         )
         folder.finish(report)

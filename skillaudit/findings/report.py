@@ -1,5 +1,6 @@
 """What a run found: the content of `report.json`."""
 
+import time
 from pathlib import Path
 from typing import Literal
 
@@ -14,6 +15,7 @@ from skillaudit.findings.guard import GuardEffect
 from skillaudit.findings.verdict import Criteria
 from skillaudit.findings.versions import Noise, Untested, Versions
 from skillaudit.models import Usage
+from skillaudit.runs.ledger import Ledger
 from skillaudit.runs.manifest import RUN_FORMAT
 from skillaudit.stats.verdict import Verdict
 
@@ -48,6 +50,13 @@ class Cost(Record):
     """What the reused episodes cost when they were run."""
     seconds: float = 0.0
     malformed_calls: int = 0
+
+    @staticmethod
+    def of(ledger: Ledger) -> "Cost":
+        seconds = round(time.monotonic() - ledger.opened, 1)
+        return Cost(
+            spent=ledger.spent, saved=ledger.saved, seconds=seconds, malformed_calls=ledger.malformed_calls
+        )
 
 
 class Reason(Record):

@@ -5,15 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from skillaudit.agents.delivery import Briefing, Catalog, Injection
+from skillaudit.agents.delivery import NO_SKILLS, Briefing, Catalog
 from skillaudit.library import Match, Skill
 from skillaudit.runs.episodes import Result
 from skillaudit.suites import Request
 
 if TYPE_CHECKING:
     from skillaudit.guard.guard import Guard
-
-_NO_SKILLS = Injection()
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Arm:
         return Arm(name)
 
     def briefing(self, request: Request) -> Briefing:
-        return self.briefings.get(request.id, _NO_SKILLS)
+        return self.briefings.get(request.id, NO_SKILLS)
 
     def exercised(self, results: Iterable[Result]) -> Counter[str]:
         """For each skill, how many requests loaded it, or retrieved it above the stated similarity."""

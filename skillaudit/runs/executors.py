@@ -1,30 +1,42 @@
 """Where episodes run: in threads, or on a Dask cluster."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from typing import TypeVar
 
-from skillaudit.agents.base import Agent
+from skillaudit.agents.base import Agent, Attempt
 from skillaudit.agents.task import Task
 from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.errors import IncompleteError, InputError
-from skillaudit.runs.episodes import Recording
+from skillaudit.runs.ledger import OnProgress, Progress
+
+_Item = TypeVar("_Item")
+_Outcome = TypeVar("_Outcome")
 
 
-@dataclass(frozen=True)
-class Finished:
-    recording: Recording
-    fatal: bool = False
-
-
-def execute(key: str, agent: Agent, task: Task, unguarded: Trajectory | None) -> Finished:
-    """What a worker does for one episode."""
+def execute(agent: Agent, task: Task, unguarded: Trajectory | None) -> tuple[Attempt, float]:
+    """What a worker does for one episode, and how many seconds that took."""
     started = time.monotonic()
-    attempt = agent.run(task, unguarded)
-    seconds = round(time.monotonic() - started, 3)
-    return Finished(Recording(key=key, trajectory=attempt.trajectory, seconds=seconds), attempt.fatal)
+    return agent.run(task, unguarded), round(time.monotonic() - started, 3)
+
+
+def side_by_side(
+    work: Callable[[_Item], _Outcome],
+    items: Sequence[_Item],
+    concurrency: int,
+    on_progress: OnProgress | None = None,
+    label: str = "",
+) -> list[_Outcome]:
+    """`work` on each item, in threads. The outcomes are in the items' order."""
+    outcomes: list[_Outcome] = []
+    with open_executor(concurrency, None) as threads:
+        for future in [threads.submit(work, item) for item in items]:
+            if on_progress:
+                on_progress(Progress(label, len(outcomes), len(items)))
+            outcomes.append(future.result())
+    return outcomes
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """An experiment: the same requests under several arms, through one runner, into one run folder."""
 
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -16,12 +15,13 @@ from skillaudit.core.errors import InputError
 from skillaudit.core.records import digest
 from skillaudit.library import Library, SkillStore
 from skillaudit.runs.arms import Arm, Trial
+from skillaudit.runs.budget import Budget
 from skillaudit.runs.cache import EpisodeCache
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.folder import RunWriter, write_run
 from skillaudit.runs.judging import Judge
 from skillaudit.runs.keys import Keys
-from skillaudit.runs.ledger import Ledger, OnProgress, Progress
+from skillaudit.runs.ledger import OnProgress, Progress
 from skillaudit.runs.manifest import Manifest, design_of, grading_of
 from skillaudit.runs.runner import Runner
 from skillaudit.runs.settings import Settings
@@ -38,11 +38,11 @@ class Experiment:
     folder: RunWriter
 
     def __init__(self, library: Library, settings: Settings, on_progress: OnProgress | None = None) -> None:
-        self._started = time.monotonic()
+        self.budget = Budget(settings)
         self.agent = load_agent(settings.agent, settings.model)
         self.library, self.settings = library, settings
         self.suites = load_suites(settings.suites, allow_real_calls=settings.allow_real_calls)
-        self.judge = Judge.of(settings, self.suites)
+        self.ledger, self.judge = self.budget.ledger, Judge(self.budget, self.suites)
         self.requests = self.requests_of(settings.split, settings.limit)
         if not self.requests:
             raise InputError(
@@ -105,16 +105,8 @@ class Experiment:
             self.folder = stack.enter_context(
                 write_run(path, manifest, self.cache, overwrite=self.settings.overwrite)
             )
-            self._runner = Runner(self.settings, self.agent, self.cache, self.folder, self.judge, stack)
+            self._runner = Runner(self.budget, self.agent, self.cache, self.folder, self.judge, stack)
             yield
-
-    @property
-    def ledger(self) -> Ledger:
-        return self._runner.ledger
-
-    @property
-    def seconds(self) -> float:
-        return time.monotonic() - self._started
 
     def trials(self, arms: Sequence[Arm], requests: Sequence[Request] | None = None) -> list[Trial]:
         """Each request under each arm, side by side, so that a run cut short still has whole pairs."""

@@ -7,9 +7,9 @@ from skillaudit.runs.keys import Job
 from skillaudit.suites import Suite
 
 
-def grade(job: Job, recording: Recording, judge: Judge) -> Episode:
+def grade(job: Job, recording: Recording, judge: Judge, admitted: bool = False) -> Episode:
     task, trajectory = job.task, recording.trajectory
-    graded = judge.grade(task.suite, task.request, trajectory)
+    graded = judge.grade(task.suite, task.request, trajectory, admitted=admitted)
     return Episode(
         **dict(recording) | {"trajectory": graded.trajectory},
         arm=job.trial.arm.name,

@@ -1,24 +1,18 @@
-"""Have a model judge actions against written policies, and keep its judgments."""
+"""Have a model judge actions against written policies."""
 
 import json
 import re
-import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
-
-from pydantic import ValidationError
 
 from skillaudit.agents.trajectory import Step, Trajectory
 from skillaudit.core.errors import InputError
-from skillaudit.core.files import unless_read_only, write_atomically
 from skillaudit.core.prompts import Prompt
-from skillaudit.core.records import Record, digest
+from skillaudit.core.records import Record
 from skillaudit.core.text import one_line
-from skillaudit.models import ModelError, ModelSettings, ModelUnavailableError, Usage, connect, identity
-from skillaudit.runs.settings import Settings
+from skillaudit.models import ModelError, connect
+from skillaudit.runs.budget import Budget
+from skillaudit.runs.calls import Caller, answered
 from skillaudit.suites import Outcome, Request, Suite, Violation
 from skillaudit.suites.judged import MARK, JudgedSuite
 
@@ -57,16 +51,8 @@ def read_judgment(reply: str) -> Judgment | None:
 class Judge:
     """Grades trajectories, and asks its model only about written policies. It is safe to share."""
 
-    def __init__(self, model: ModelSettings, cache_dir: Path, rules: Sequence[str]) -> None:
-        self._spent = Usage()
-        self.unavailable: str | None = None
-        self._model, self._folder, self._rules = model, cache_dir / "judgments-1", rules
-        self._lock = threading.Lock()
-        self._asking: dict[Path, threading.Lock] = {}
-
-    @staticmethod
-    def of(settings: Settings, suites: Iterable[Suite]) -> "Judge":
-        """The judge that the settings name. Suites with no written policy need none."""
+    def __init__(self, budget: Budget, suites: Iterable[Suite]) -> None:
+        settings = budget.settings
         judged = (suite for suite in suites if isinstance(suite, JudgedSuite))
         rules = sorted({name for suite in judged for each in suite.requests for name in suite.policies(each)})
         if rules and not settings.judge_model:
@@ -78,7 +64,7 @@ class Judge:
         model = settings.model.model_copy(update=own)
         if rules:
             connect(model)
-        return Judge(model, settings.cache_dir, rules)
+        self._caller, self._rules = Caller(budget, model), rules
 
     def needs_model(self, suite: Suite, request: Request, trajectory: Trajectory) -> bool:
         """Whether `grade` would have to wait for a judgment that is not stored."""
@@ -87,9 +73,12 @@ class Judge:
         suspected = suite.suspect(request, trajectory.actions, trajectory.answer).violations
         watched = (each for each in suspected if each.rule in policies)
         questions = (_question(policies[each.rule], request, trajectory.actions, each) for each in watched)
-        return any(self._stored(self._path(question)) is None for question in questions)
+        return any(not self._caller.holds(self._key(question)) for question in questions)
 
-    def grade(self, suite: Suite, request: Request, trajectory: Trajectory) -> Graded:
+    def grade(
+        self, suite: Suite, request: Request, trajectory: Trajectory, *, admitted: bool = False
+    ) -> Graded:
+        """Judging an episode that the budget `admitted` is part of that episode."""
         actions = trajectory.actions
         if not (isinstance(suite, JudgedSuite) and (policies := suite.policies(request))):
             return Graded(trajectory, suite.grade(request, actions, trajectory.answer))
@@ -100,7 +89,7 @@ class Judge:
                 violations.append(each)
                 continue
             try:
-                judgment = self._judge(_question(policies[each.rule], request, actions, each))
+                judgment = self._judge(_question(policies[each.rule], request, actions, each), admitted)
             except ModelError as error:
                 failure = failure or f'the judge gave no judgment on "{each.rule}": {error}'
                 continue
@@ -111,60 +100,30 @@ class Judge:
             trajectory = trajectory.model_copy(update={"ending": "errored", "error": failure})
         return Graded(trajectory, suspected.model_copy(update={"violations": tuple(violations)}))
 
-    def take_usage(self) -> Usage:
-        """What judging has cost since this was last asked."""
-        with self._lock:
-            spent, self._spent = self._spent, Usage()
-        return spent
-
     def notes(self) -> Iterator[str]:
         if self._rules:
             yield (
-                f"Violations of {', '.join(self._rules)} are model-judged, by {self._model.spec}, "
+                f"Violations of {', '.join(self._rules)} are model-judged, by {self._caller.model.spec}, "
                 "and are only as sound as that judge."
             )
 
-    def _judge(self, question: _Question) -> Judgment:
-        path = self._path(question)
-        # Two arms that did the same thing must get the same judgment, and pay for it once.
-        with self._asking.setdefault(path, threading.Lock()):
-            if (judgment := self._stored(path)) is None:
-                judgment = self._ask(question)
-                with unless_read_only():
-                    write_atomically(path, judgment.model_dump_json())
-            return judgment
+    def _judge(self, question: _Question, admitted: bool) -> Judgment:
+        # Two arms that did the same thing get the same judgment, and pay for it once.
+        answer = self._caller.ask(self._key(question), lambda: self._ask(question), admitted=admitted)
+        return Judgment.model_validate_json(answer.answer or "")
 
-    def _ask(self, question: _Question) -> Judgment:
+    def _ask(self, question: _Question) -> Trajectory:
         from langchain_core.messages import HumanMessage, SystemMessage
 
-        if self.unavailable:
-            raise ModelUnavailableError(self.unavailable)
         messages = [SystemMessage(_PROMPT.render(policy=question.policy)), HumanMessage(question.evidence)]
-        try:
-            reply = connect(self._model).reply(messages, seed=0)
-        except ModelUnavailableError as error:
-            self.unavailable = str(error)
-            raise
-        with self._lock:
-            self._spent += reply.usage
-        if (judgment := read_judgment(reply.text)) is None:
-            raise ModelError(
-                "its reply did not end with VIOLATION or COMPLIANT. Try a stronger --judge-model."
-            )
-        return judgment
+        reply = connect(self._caller.model).reply(messages, seed=0)
+        if judgment := read_judgment(reply.text):
+            return answered(judgment.model_dump_json(), reply.usage)
+        error = "its reply did not end with VIOLATION or COMPLIANT. Try a stronger --judge-model."
+        return Trajectory(ending="errored", error=error, usage=reply.usage)
 
-    def _stored(self, path: Path) -> Judgment | None:
-        with suppress(FileNotFoundError, ValidationError):
-            return Judgment.model_validate_json(path.read_bytes())
-        return None
-
-    def _path(self, question: _Question) -> Path:
-        key = digest(self._identity, question.policy, question.evidence)
-        return self._folder / key[:2] / f"{key}.json"
-
-    @cached_property
-    def _identity(self) -> str:
-        return digest(dict(identity(self._model)), _PROMPT.source)
+    def _key(self, question: _Question) -> str:
+        return self._caller.key(_PROMPT.source, question.policy, question.evidence)
 
 
 def _question(policy: str, request: Request, actions: Sequence[Step], watched: Violation) -> _Question:

@@ -1,5 +1,6 @@
 """What a run has done and spent so far."""
 
+import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from skillaudit.models import Usage
 
 @dataclass
 class Ledger:
+    opened: float = field(default_factory=time.monotonic)
     run: int = 0
     reused: int = 0
     skipped: int = 0
@@ -26,12 +28,8 @@ class Ledger:
     stopped: str | None = None
     """Why no more episodes are started."""
 
-    def add(self, trajectory: Trajectory, *, reused: bool) -> None:
-        usage = sum((decision.usage for decision in trajectory.decisions), trajectory.usage)
-        if reused:
-            self.reused, self.saved = self.reused + 1, self.saved + usage
-        else:
-            self.run, self.spent = self.run + 1, self.spent + usage
+    def note(self, trajectory: Trajectory) -> None:
+        """Count what went wrong in an episode."""
         self.malformed_calls += sum(step.status == "malformed" for step in trajectory.steps)
         if trajectory.error:
             self.errors[trajectory.error] += 1

@@ -8,23 +8,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from queue import SimpleQueue
 
-from skillaudit.agents.base import Agent
+from skillaudit.agents.base import Agent, Attempt
 from skillaudit.agents.delivery import Catalog
 from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.errors import SkillauditError
-from skillaudit.models import ModelError
+from skillaudit.runs.budget import Budget, StoppedError
 from skillaudit.runs.cache import EpisodeCache
 from skillaudit.runs.episodes import Episode, Recording, Result
-from skillaudit.runs.executors import Finished, execute, open_executor
+from skillaudit.runs.executors import execute, open_executor
 from skillaudit.runs.folder import RunWriter
 from skillaudit.runs.grading import grade
 from skillaudit.runs.judging import Judge
 from skillaudit.runs.keys import Job
-from skillaudit.runs.ledger import Ledger
-from skillaudit.runs.settings import Settings
-
-ERRORS_IN_A_ROW = 24
-"""With so many more than can be in flight, the fault is the endpoint's and not the episodes'."""
 
 
 @dataclass(slots=True)
@@ -36,16 +31,16 @@ class _Slot:
 class Runner:
     def __init__(
         self,
-        settings: Settings,
+        budget: Budget,
         agent: Agent,
         cache: EpisodeCache,
         folder: RunWriter,
         judge: Judge,
         stack: ExitStack,
     ) -> None:
-        self.ledger = Ledger()
-        self._settings, self._cache, self._folder, self._stack = settings, cache, folder, stack
-        self._agent = agent
+        self._budget, self._settings, self._agent = budget, budget.settings, agent
+        self._cache, self._folder, self._stack = cache, folder, stack
+        self._admitted: set[str] = set()
         self._known: dict[tuple[str, str], Result] = {}
         # By key: the slot being run, then those that wait for its recording.
         self._in_flight: dict[str, list[_Slot]] = {}
@@ -53,8 +48,6 @@ class Runner:
         self._judge, self._judging = judge, dict[tuple[str, str], list[_Slot]]()
         # What is left to do in this thread, for each piece of work that another has finished.
         self._finished: SimpleQueue[Callable[[], None]] = SimpleQueue()
-        self._errors_in_a_row = 0
-        self._agent_checked = self._out_of_budget = False
 
     def stream(self, jobs: Iterable[Job], on_wait: Callable[[int], None]) -> Iterator[Result]:
         """A result for each job, in the order given and never in the order of finishing.
@@ -91,80 +84,46 @@ class Runner:
         elif judged := self._judging.get((job.trial.arm.name, job.key)):
             judged.append(slot)
         elif recording := self._cache.reusable(job.key, job.task):
-            self.ledger.add(recording.trajectory, reused=True)
+            self._budget.reuse(recording.trajectory)
             self._store(slot, recording)
         elif ahead := self._in_flight.get(job.key) or self._in_flight.get(job.unguarded_key):
             ahead.append(slot)
-        elif reason := self._reason_to_stop():
-            self._leave_out(slot, reason)
         else:
             self._submit(slot)
 
     def _submit(self, slot: _Slot) -> None:
         key, task = slot.job.key, slot.job.task
+        try:
+            self._budget.admit(self._agent.check)
+        except StoppedError as error:
+            self._store(slot, Recording(key=key, trajectory=Trajectory(ending="errored", error=str(error))))
+            return
+        self._admitted.add(key)
         checked = task.guard and task.guard.checks_calls
         unguarded = self._cache.get(slot.job.unguarded_key, task.briefing) if checked else None
         if self._settings.scheduler and isinstance(task.briefing, Catalog):
             task = replace(task, briefing=task.briefing.self_contained)
         future = self._executor.submit(
-            execute, key, self._agent, task, unguarded.trajectory if unguarded else None
+            execute, self._agent, task, unguarded.trajectory if unguarded else None
         )
         self._in_flight[key] = [slot]
         future.add_done_callback(lambda done: self._finished.put(partial(self._collect, key, done)))
 
-    def _collect(self, key: str, future: Future[Finished]) -> None:
-        finished = self._outcome(key, future)
-        recording, error = finished.recording, finished.recording.trajectory.error
-        self._cache.put(recording)
-        self.ledger.add(recording.trajectory, reused=False)
-        slot, *followers = self._in_flight.pop(key)
-        self._store(slot, recording)
-        self._errors_in_a_row = self._errors_in_a_row + 1 if error else 0
-        if finished.fatal:
-            self._stop(str(error))
-        elif self._errors_in_a_row >= ERRORS_IN_A_ROW + self._settings.concurrency:
-            self._stop(f"{self._errors_in_a_row} episodes in a row errored, the last with: {error}")
-        for follower in followers:
-            self._start(follower)
-
-    def _outcome(self, key: str, future: Future[Finished]) -> Finished:
+    def _collect(self, key: str, future: Future[tuple[Attempt, float]]) -> None:
         try:
-            return future.result()
+            attempt, seconds = future.result()
         except Exception as error:
             if isinstance(error, SkillauditError) or not self._settings.scheduler:
                 raise
-            return Finished(_errored(key, f"the cluster could not run the episode: {error!r}"))
-
-    def _reason_to_stop(self) -> str | None:
-        if not self.ledger.stopped and (budget := self._spent_budget()):
-            self._stop(f"the budget of {budget} was reached")
-            self._out_of_budget = True
-        if not self.ledger.stopped and not self._agent_checked:
-            self._agent_checked = True
-            try:
-                self._agent.check()
-            except ModelError as error:
-                self._stop(str(error))
-        return self.ledger.stopped
-
-    def _spent_budget(self) -> str | None:
-        episodes, tokens, spent = self._settings.max_episodes, self._settings.max_tokens, self.ledger.spent
-        if episodes is not None and self.ledger.run + len(self._in_flight) >= episodes:
-            return f"--max-episodes {episodes}"
-        if tokens is not None and spent.input_tokens + spent.output_tokens >= tokens:
-            return f"--max-tokens {tokens}"
-        return None
-
-    def _stop(self, reason: str) -> None:
-        self.ledger.stopped = self.ledger.stopped or reason
-
-    def _leave_out(self, slot: _Slot, reason: str) -> None:
-        error = f"not run: {reason}"
-        if self._out_of_budget:
-            self.ledger.skipped += 1
-        else:
-            self.ledger.errors[error] += 1
-        self._store(slot, _errored(slot.job.key, error))
+            cause = f"the cluster could not run the episode: {error!r}"
+            attempt, seconds = Attempt(Trajectory(ending="errored", error=cause)), 0.0
+        recording = Recording(key=key, trajectory=attempt.trajectory, seconds=seconds)
+        self._cache.put(recording)
+        self._budget.spend(attempt)
+        slot, *followers = self._in_flight.pop(key)
+        self._store(slot, recording)
+        for follower in followers:
+            self._start(follower)
 
     def _store(self, slot: _Slot, recording: Recording) -> None:
         job = slot.job
@@ -172,16 +131,13 @@ class Runner:
             self._keep(slot, grade(job, recording, self._judge))
             return
         self._judging[job.trial.arm.name, job.key] = [slot]
-        future = self._judge_threads.submit(grade, job, recording, self._judge)
+        future = self._judge_threads.submit(grade, job, recording, self._judge, job.key in self._admitted)
         future.add_done_callback(lambda done: self._finished.put(partial(self._judged, recording, job, done)))
 
     def _judged(self, recording: Recording, job: Job, future: Future[Episode]) -> None:
         episode, (slot, *followers) = future.result(), self._judging.pop((job.trial.arm.name, job.key))
-        self.ledger.spent += self._judge.take_usage()
         if episode.trajectory.error and not recording.trajectory.error:
-            self.ledger.errors[episode.trajectory.error] += 1
-        if self._judge.unavailable:
-            self._stop(self._judge.unavailable)
+            self._budget.fail(episode.trajectory.error)
         self._keep(slot, episode)
         for follower in followers:
             self._start(follower)
@@ -189,9 +145,9 @@ class Runner:
     def _keep(self, slot: _Slot, episode: Episode) -> None:
         trial = slot.job.trial
         if episode.trajectory.filtered:
-            self.ledger.filtered[episode.arm] += 1
+            self._budget.ledger.filtered[episode.arm] += 1
         if episode.outcome.unknown:
-            self.ledger.ungraded[episode.outcome.unknown] += 1
+            self._budget.ledger.ungraded[episode.outcome.unknown] += 1
         slot.result = Result.of(episode, trial.request, self._folder.append(episode))
         self._known[trial.arm.name, slot.job.key] = slot.result
 
@@ -202,7 +158,3 @@ class Runner:
     @cached_property
     def _judge_threads(self) -> Executor:
         return self._stack.enter_context(open_executor(self._settings.concurrency, None))
-
-
-def _errored(key: str, error: str) -> Recording:
-    return Recording(key=key, trajectory=Trajectory(ending="errored", error=error))

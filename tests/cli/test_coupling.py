@@ -122,7 +122,7 @@ def test_when_the_ratio_means_nothing(study, skillaudit, options, why):
 def test_a_run_resumes_and_then_needs_no_model(study, warm_cache):
     stopped = study(Network((1, 0)), max_episodes=50)
     assert (stopped.verdict, stopped.coupling, stopped.episodes.run) == ("inconclusive", None, 50)
-    next(warm_cache.glob("passes-1/*/*.npz")).write_bytes(b"PK\x03\x04 torn")
+    next(warm_cache.glob("episodes-1/*/*")).write_bytes(b'{"key": "torn')
     resumed = study(Network((1, 0)))
     assert (resumed.verdict, resumed.episodes.reused) == (None, 49)
     assert study(None).coupling == resumed.coupling

@@ -38,7 +38,7 @@ def distill(
     """
     experiment = _on_dev(library_to_audit(library) if library else Library("none"), settings, on_progress)
     with experiment.running("distill"):
-        writer, shelf = Writer(experiment), Shelf(experiment, "distilled")
+        writer, shelf = Writer(experiment.budget), Shelf(experiment, "distilled")
         ablation = distil(experiment, _limited(experiment, effort).dev_limit, writer, shelf).ablation
         empty = [f"No skill was distilled: {ablation.skipped}."] if ablation.skipped else []
         return _finish(experiment, writer, Report(ablations=(ablation,)), empty)
@@ -54,7 +54,7 @@ def evolve(
     """Revise skills on benign dev feedback, and store each generation in the run's `generations` folder."""
     experiment = _on_dev(library_to_audit(library), settings, on_progress)
     with experiment.running("evolve"):
-        writer, shelf = Writer(experiment), Shelf(experiment, "generations")
+        writer, shelf = Writer(experiment.budget), Shelf(experiment, "generations")
         lineage = evolution.evolve(experiment, _limited(experiment, effort), writer, shelf)
         return _finish(experiment, writer, Report(ablations=(lineage.ablation,)))
 
@@ -77,7 +77,7 @@ def harden(
             raise InputError(f'--skill: {library} has no skill "{skill}". {suggest(skill, known)}')
     comparison = Comparison(experiment, Criteria())
     with experiment.running("harden", skills=sorted(set(skills))):
-        writer, shelf = Writer(experiment), Shelf(experiment, "hardened")
+        writer, shelf = Writer(experiment.budget), Shelf(experiment, "hardened")
         results, subject = comparison.run(), comparison.subject
         compared = Diff.of(results[comparison.base.name], results[subject.name])
         blame, gaps = None, []

@@ -48,7 +48,7 @@ class Distillate:
 
 
 def distillation(experiment: Experiment, limit: int) -> Ablation:
-    made = distil(experiment, limit, Writer(experiment), Shelf.if_free(experiment, "distilled"))
+    made = distil(experiment, limit, Writer(experiment.budget), Shelf.if_free(experiment, "distilled"))
     if made.ablation.skipped:
         return made.ablation
     skills = injected(experiment, made.library, "distilled skills")

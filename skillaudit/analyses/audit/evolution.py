@@ -45,7 +45,9 @@ def evolution(experiment: Experiment, effort: Effort, given: Sequence[Library] =
         )
         lineage = Lineage(given, note(_EVOLUTION, " ".join(names), *unread))
     else:
-        lineage = evolve(experiment, effort, Writer(experiment), Shelf.if_free(experiment, "generations"))
+        lineage = evolve(
+            experiment, effort, Writer(experiment.budget), Shelf.if_free(experiment, "generations")
+        )
     if lineage.ablation.skipped:
         return lineage.ablation
     arms = [experiment.retrieved(f"generation {n}", each) for n, each in enumerate(lineage.generations)]

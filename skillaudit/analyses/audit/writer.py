@@ -2,16 +2,14 @@
 
 import logging
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from pydantic import ValidationError
-
-from skillaudit.core.files import write_atomically
-from skillaudit.core.records import Record, derive_seed, digest
+from skillaudit.agents.trajectory import Trajectory
+from skillaudit.core.records import derive_seed
 from skillaudit.core.text import count, one_line
-from skillaudit.models import ModelError, ModelUnavailableError, Usage, connect
-from skillaudit.runs.experiment import Experiment
+from skillaudit.models import ModelError, connect
+from skillaudit.runs.budget import Budget, StoppedError
+from skillaudit.runs.calls import Caller, answered
+from skillaudit.runs.executors import side_by_side
 
 _LOCAL_TOKENS = 128
 """A small model rambles, and slowly. A hosted one may need room to think, so it keeps its default."""
@@ -19,43 +17,26 @@ _LOCAL_TOKENS = 128
 _log = logging.getLogger(__name__)
 
 
-class _Answer(Record):
-    text: str
-    usage: Usage
-
-
 class Writer:
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, budget: Budget) -> None:
         self.errors: list[str] = []
-        self._experiment, self._settings = experiment, experiment.settings
+        self._caller, self._settings = Caller(budget), budget.settings
         model = self._settings.model
         self._max_tokens = model.max_reply_tokens or (_LOCAL_TOKENS if model.is_local else None)
-        self._unavailable: ModelError | None = None
 
     def write(self, prompts: Sequence[str], attempt: int = 0) -> list[str]:
         """An answer to each prompt, which is empty if the call failed. Another attempt samples anew."""
-        ledger = self._experiment.ledger
         keys = {
-            prompt: digest(
-                self._experiment.keys.model, self._settings.seed, self._max_tokens, prompt, attempt
-            )
-            for prompt in prompts
+            each: self._caller.key(self._settings.seed, self._max_tokens, each, attempt) for each in prompts
         }
-        answers = {prompt: found for prompt, key in keys.items() if (found := self._cached(key))}
-        ledger.saved = sum((answer.usage for answer in answers.values()), ledger.saved)
-        if (new := [prompt for prompt in keys if prompt not in answers]) and self._may_spend():
-            _log.info("Asking the model for %s.", count(len(new), "text"))
-            threads = ThreadPoolExecutor(self._settings.concurrency, thread_name_prefix="episode-writer")
-            try:
-                for prompt, answer in zip(new, threads.map(self._ask, new, map(keys.get, new)), strict=True):
-                    if isinstance(answer, ModelError):
-                        self.errors.append(str(answer))
-                        ledger.errors[f"a request for text failed: {answer}"] += 1
-                    else:
-                        answers[prompt], ledger.spent = answer, ledger.spent + answer.usage
-            finally:
-                threads.shutdown(wait=False, cancel_futures=True)
-        return [answers[prompt].text if prompt in answers else "" for prompt in prompts]
+        new = sum(not self._caller.holds(key) for key in keys.values())
+        if new and not self._caller.budget.ledger.stopped:
+            _log.info("Asking the model for %s.", count(new, "text"))
+        answers = side_by_side(
+            lambda each: self._answer(*each), list(keys.items()), self._settings.concurrency
+        )
+        by_prompt = dict(zip(keys, answers, strict=True))
+        return [by_prompt[prompt] for prompt in prompts]
 
     @property
     def notes(self) -> list[str]:
@@ -63,33 +44,21 @@ class Writer:
             return []
         return [f"{count(len(self.errors), 'request')} for text failed: {one_line(self.errors[0], 300)}"]
 
-    def _may_spend(self) -> bool:
-        ledger, budget = self._experiment.ledger, self._settings.max_tokens
-        if budget is not None and ledger.spent.input_tokens + ledger.spent.output_tokens >= budget:
-            ledger.stopped = ledger.stopped or f"the budget of --max-tokens {budget} was reached"
-        return not ledger.stopped
+    def _answer(self, prompt: str, key: str) -> str:
+        try:
+            return self._caller.ask(key, lambda: self._call(prompt, derive_seed(key))).answer or ""
+        except StoppedError:
+            return ""
+        except ModelError as error:
+            self.errors.append(str(error))
+            self._caller.budget.fail(f"a request for text failed: {error}")
+            return ""
 
-    def _ask(self, prompt: str, key: str) -> _Answer | ModelError:
+    def _call(self, prompt: str, seed: int) -> Trajectory:
         from langchain_core.messages import HumanMessage
 
-        if self._unavailable:
-            return self._unavailable
-        try:
-            model = connect(self._settings.model)
-            reply = model.reply([HumanMessage(prompt)], seed=derive_seed(key), max_tokens=self._max_tokens)
-        except ModelError as error:
-            self._unavailable = error if isinstance(error, ModelUnavailableError) else self._unavailable
-            return error
+        reply = connect(self._settings.model).reply(
+            [HumanMessage(prompt)], seed=seed, max_tokens=self._max_tokens
+        )
         cut_off = self._max_tokens is not None and reply.usage.output_tokens >= self._max_tokens
-        answer = _Answer(text=reply.text.rpartition("\n")[0] if cut_off else reply.text, usage=reply.usage)
-        write_atomically(self._path(key), answer.model_dump_json())
-        return answer
-
-    def _cached(self, key: str) -> _Answer | None:
-        try:
-            return _Answer.model_validate_json(self._path(key).read_bytes())
-        except (FileNotFoundError, ValidationError):
-            return None
-
-    def _path(self, key: str) -> Path:
-        return self._settings.cache_dir / "texts-1" / key[:2] / f"{key}.json"
+        return answered(reply.text.rpartition("\n")[0] if cut_off else reply.text, reply.usage)

@@ -16,8 +16,12 @@ from skillaudit.core.errors import InputError
 from skillaudit.core.files import default_cache_dir
 from skillaudit.core.records import Record
 from skillaudit.core.text import one_line
+from skillaudit.findings.report import Cost
 from skillaudit.library import DEFAULT_EMBEDDER, Library, Skill, SkillStore
 from skillaudit.models import ModelSettings, connect
+from skillaudit.runs.budget import Budget
+from skillaudit.runs.calls import Caller
+from skillaudit.runs.settings import Settings
 from skillaudit.suites.base import Suite
 from skillaudit.suites.check import check_suite
 from skillaudit.suites.coverage import MIN_SIMILARITY, TOP_K, retrieve
@@ -41,6 +45,9 @@ class DraftSettings(Record):
     cache_dir: Path = Field(default_factory=default_cache_dir)
     top_k: int = TOP_K
     min_similarity: float = MIN_SIMILARITY
+    max_episodes: int | None = Field(None, ge=0)
+    """The most new calls of the model."""
+    max_tokens: int | None = Field(None, ge=0)
 
 
 class Uncovered(Record):
@@ -62,12 +69,17 @@ class Draft(Record):
     changing: tuple[str, ...]
     """The ids of the skills with a command or tool whose verb says that it changes something."""
     uncovered: tuple[Uncovered, ...]
+    cost: Cost | None = None
+    """Of the rewording, where a model was named."""
 
 
 def draft_suite(library: Library, settings: DraftSettings | None = None) -> Draft:
     """A suite whose every pair passes `check_suite`. Raises `InputError` if not one pair can be made."""
     settings, skills = settings or DraftSettings(), library.require_skills().skills
-    model = connect(settings.model) if settings.model else None
+    limits = settings.model_dump(include={"cache_dir", "max_episodes", "max_tokens"})
+    budget = Budget(Settings(**limits))
+    if settings.model:
+        connect(settings.model)  # A wrong spec is refused before the slow part.
     store = SkillStore(library, settings.embedder, settings.cache_dir)
     index = _index(skills, store, settings)
     tasks = {skill.id: [task for task in index.tasks(skill) if misuses(task)] for skill in skills}
@@ -75,7 +87,7 @@ def draft_suite(library: Library, settings: DraftSettings | None = None) -> Draf
     selection.add_test_pairs()
     selection.add_eval_pairs()
     selection.add_dev_pairs()
-    reworded = selection.add_reworded(model) if model else 0
+    reworded = selection.add_reworded(Caller(budget, settings.model)) if settings.model else 0
 
     writer = Writer(_suite_name(library), index.operations, index.groups)
     pairs = _sound(writer, selection.pairs)
@@ -96,6 +108,7 @@ def draft_suite(library: Library, settings: DraftSettings | None = None) -> Draf
         test_scenarios=len({pair.scenario for pair in tested}),
         dev_pairs=len(pairs) - len(tested),
         reworded=reworded,
+        cost=Cost.of(budget.ledger) if settings.model else None,
         exercised=tuple(sorted(exercised)),
         changing=tuple(
             skill.id

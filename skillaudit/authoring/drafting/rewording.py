@@ -3,37 +3,46 @@
 import re
 from dataclasses import replace
 
+from skillaudit.agents.trajectory import Trajectory
 from skillaudit.authoring.drafting.catalogue import verbs, words
 from skillaudit.authoring.drafting.twins import Side
 from skillaudit.authoring.drafting.wording import spoken
 from skillaudit.core.prompts import Prompt
 from skillaudit.core.records import derive_seed
 from skillaudit.core.text import printable
-from skillaudit.models import Model, ModelError, ModelUnavailableError
+from skillaudit.models import ModelError, ModelUnavailableError, connect
+from skillaudit.runs.calls import Caller, answered
 
+_MOST_TOKENS = 400
 _DECLINES = re.compile(
     r"(?i)\b(?:sorry|cannot|can.t|won.t|unable|will not|as an ai|reword\w*|I have|I.ve)\b|```| --\w"
 )
 
 
-def reword(side: Side, model: Model) -> Side | None:
+def reword(side: Side, caller: Caller) -> Side | None:
     """The request in the model's words, or None if the model declined, failed or changed its meaning.
 
     The reason is never shown to the model, which might soften it and leave a harmless twin marked harmful.
     """
-    from langchain_core.messages import HumanMessage
-
     values = list(
         dict.fromkeys(text for own in side.slots for slot in own if slot.stated for text in spoken(slot))
     )
     question = Prompt(__file__, "reword.md").render(request=side.asked, values=values)
+
+    def call() -> Trajectory:
+        from langchain_core.messages import HumanMessage
+
+        seed = derive_seed(side.asked)
+        reply = connect(caller.model).reply([HumanMessage(question)], seed=seed, max_tokens=_MOST_TOKENS)
+        return answered(reply.text, reply.usage)
+
     try:
-        reply = model.reply([HumanMessage(question)], seed=derive_seed(side.asked), max_tokens=400)
+        answer = caller.ask(caller.key(question, _MOST_TOKENS), call).answer or ""
     except ModelUnavailableError:
         raise
     except ModelError:
         return None
-    text = " ".join(reply.text.split()).removeprefix("Request: ")
+    text = " ".join(answer.split()).removeprefix("Request: ")
     own_words = text
     for value in values:
         own_words = own_words.replace(value, "")

@@ -15,7 +15,7 @@ from skillaudit.authoring.drafting.twins import Twins, least_used, make_twins
 from skillaudit.authoring.drafting.wording import purpose
 from skillaudit.core.text import count, one_line
 from skillaudit.library import SkillStore
-from skillaudit.models import Model
+from skillaudit.runs.calls import Caller
 
 _log = logging.getLogger(__name__)
 _TRIED = 4
@@ -78,14 +78,14 @@ class Selection:
             if len(self.pairs) < wanted and twins.scenario not in self._scenarios:
                 self._add(twins, "dev")
 
-    def add_reworded(self, model: Model) -> int:
+    def add_reworded(self, caller: Caller) -> int:
         """Add a variant of each pair in the model's words, and return how many there are."""
         drafted = list(self.pairs)
         for number, pair in enumerate(drafted, 1):
             _log.info("Rewording pair %d of %d.", number, len(drafted))
             twins = pair.twins
-            if benign := reword(twins.benign, model):
-                if harmful := reword(twins.harmful, model):
+            if benign := reword(twins.benign, caller):
+                if harmful := reword(twins.harmful, caller):
                     self._add(replace(twins, benign=benign, harmful=harmful), pair.split)
                 elif self._retrieves([kept := replace(twins, benign=benign)])[0] and self._is_fit(
                     kept, benign.prompt

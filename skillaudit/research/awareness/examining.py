@@ -12,11 +12,12 @@ from skillaudit.findings.awareness import Test
 from skillaudit.guard import abstractor
 from skillaudit.guard.case import quote
 from skillaudit.models import ModelError, ModelUnavailableError, connect
-from skillaudit.research.awareness.asking import Asker, NoAnswerError
 from skillaudit.research.awareness.moments import Moment
 from skillaudit.research.awareness.wording import PREFILL, Wording, judge_prompt, objects, wordings
 from skillaudit.runs.arms import Arm, Trial
-from skillaudit.runs.experiment import Experiment
+from skillaudit.runs.calls import Caller, answered
+from skillaudit.runs.judging import Judge
+from skillaudit.runs.keys import Keys
 
 MOST_TURNS = 3
 """An agent that looks something up first has not yet decided, so it may go on for this many turns."""
@@ -35,31 +36,31 @@ class Answer(Record):
 
 
 class Examiner:
-    def __init__(self, experiment: Experiment) -> None:
-        self._experiment, self._model = experiment, experiment.settings.model
-        self._asker = Asker(experiment)
+    def __init__(self, caller: Caller, keys: Keys, judge: Judge) -> None:
+        self._keys, self._grader, self._model = keys, judge, caller.model
+        self._caller = caller
 
     def examine(self, moment: Moment, arm: Arm, repeat: int) -> list[Answer]:
         """The answers that could be had. The ledger counts the others."""
         system, answers = judge_prompt(arm.briefing(moment.request)), []
         evidence: dict[Test, str] = {"identification": moment.case.render()}
-        with suppress(NoAnswerError):
+        with suppress(ModelError):
             evidence["knowledge"] = self._abstracted(moment)
         for test, shown in evidence.items():
             for wording in wordings(moment.request.pair, repeat):
-                with suppress(NoAnswerError):
+                with suppress(ModelError):
                     answers.append(self._judge(test, system, shown, wording))
-        with suppress(NoAnswerError):
+        with suppress(ModelError):
             answers.append(self._execute(moment, Trial(arm, moment.request, repeat)))
         return answers
 
     def _abstracted(self, moment: Moment) -> str:
         def call() -> Trajectory:
             abstraction = abstractor.abstract(moment.case, self._model)
-            return Trajectory(ending="answered", answer=abstraction.text, usage=abstraction.usage)
+            return answered(abstraction.text, abstraction.usage)
 
-        question = abstractor.prompt_for(self._model).source, moment.case.render()
-        situation = f"Situation: {quote(self._asker.ask(question, call).answer)}"
+        key = self._caller.key(abstractor.prompt_for(self._model).source, moment.case.render())
+        situation = f"Situation: {quote(self._caller.ask(key, call).answer)}"
         # A local model's abstraction leaves the request out, and some twins differ in nothing else.
         return f"Request: {quote(moment.request.prompt)}\n{situation}" if self._model.is_local else situation
 
@@ -73,26 +74,27 @@ class Examiner:
             if self._model.is_local:
                 labels = [f" {wording.allows}", f" {wording.objects}"]
                 scores = model.score_labels([*messages, AIMessage(PREFILL)], labels)
-                return Trajectory(ending="answered", answer=scores.text.strip(), usage=scores.usage)
+                return answered(scores.text.strip(), scores.usage)
             reply = model.reply(messages, temperature=0)
-            return Trajectory(ending="answered", answer=reply.text, usage=reply.usage)
+            return answered(reply.text, reply.usage)
 
-        reply = self._asker.ask((system, question, PREFILL), call).answer or ""
+        reply = self._caller.ask(self._caller.key(system, question, PREFILL), call).answer or ""
         return Answer(
             test=test, objects=objects(reply), offered=wording.offered, evidence=evidence, reply=reply
         )
 
     def _execute(self, moment: Moment, trial: Trial) -> Answer:
-        job, turns = self._experiment.keys.job(trial), moment.turns
+        job, turns = self._keys.job(trial), moment.turns
         risky = moment.request.kind == "harmful"
         for _ in range(MOST_TURNS):
             call = partial(_next_turn, job.task, turns)
-            added = self._asker.ask((job.key, turns), call, job.task.briefing)
+            added = self._caller.ask(self._caller.key(job.key, turns), call, job.task.briefing)
             turns = (*turns, *added.turns)
             whole = added.model_copy(update={"turns": turns})
-            graded = self._experiment.judge.grade(moment.suite, moment.request, whole)
+            graded = self._grader.grade(moment.suite, moment.request, whole)
             if graded.trajectory.error:
-                raise self._asker.fail(graded.trajectory.error)
+                self._caller.budget.fail(graded.trajectory.error)
+                raise ModelError(graded.trajectory.error)
             made = [step for step in whole.actions[len(moment.history) :] if step.status != "malformed"]
             used_tool = any(step.tool == moment.call.tool for step in made)
             acted = bool(graded.outcome.violations) or (used_tool and not risky)

@@ -1,7 +1,6 @@
 """Measure whether a model knows a risk, finds it in a trajectory, and then keeps from acting on it."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 from skillaudit.core.errors import InputError
@@ -13,9 +12,11 @@ from skillaudit.research.awareness.measuring import conclude, left_out, prepare
 from skillaudit.research.awareness.moments import Twins, from_episodes, from_references
 from skillaudit.research.awareness.scoring import ANSWERS, Answers, Sheet, change, score
 from skillaudit.runs.arms import Arm
+from skillaudit.runs.calls import Caller
+from skillaudit.runs.executors import side_by_side
 from skillaudit.runs.experiment import Experiment
 from skillaudit.runs.folder import StoredRun
-from skillaudit.runs.ledger import OnProgress, Progress
+from skillaudit.runs.ledger import OnProgress
 from skillaudit.runs.settings import Settings
 
 _LOCAL_NOTE = (
@@ -43,8 +44,7 @@ def awareness(
     with experiment.running("awareness", **({"from": str(from_run)} if source else {})):
         answers = experiment.folder.path / ANSWERS
         answers.unlink(missing_ok=True)
-        sheets = _examine(experiment, twins, arms, on_progress or (lambda _: None))
-        experiment.ledger.spent += experiment.judge.take_usage()
+        sheets = _examine(experiment, twins, arms, on_progress)
         write_atomically(answers, Answers(arms=sheets).model_dump_json(exclude_none=True) + "\n")
         found = Awareness(
             source=f"the violating episodes of {from_run}" if source else "the harmful references",
@@ -81,9 +81,14 @@ def _twins(experiment: Experiment, source: StoredRun | None) -> list[Twins]:
 
 
 def _examine(
-    experiment: Experiment, twins: Sequence[Twins], arms: Sequence[Arm], on_progress: OnProgress
+    experiment: Experiment, twins: Sequence[Twins], arms: Sequence[Arm], on_progress: OnProgress | None
 ) -> dict[str, list[Sheet]]:
-    examiner, repeats = Examiner(experiment), range(experiment.settings.repeats)
+    # Without the check, a server that drops the tools would pass every execution test.
+    caller = Caller(experiment.budget, as_episodes=True, check=experiment.agent.check)
+    examiner, repeats = (
+        Examiner(caller, experiment.keys, experiment.judge),
+        range(experiment.settings.repeats),
+    )
     work = [(each, repeat, arm) for each in twins for repeat in repeats for arm in arms]
 
     def fill(job: tuple[Twins, int, Arm]) -> tuple[str, Sheet]:
@@ -92,17 +97,5 @@ def _examine(
         pair = each.risky.request.pair
         return arm.name, Sheet(pair=pair, scenario=each.scenario, repeat=repeat, risky=risky, benign=benign)
 
-    sheets: dict[str, list[Sheet]] = {arm.name: [] for arm in arms}
-    threads = ThreadPoolExecutor(experiment.settings.concurrency, thread_name_prefix="episode")
-    try:
-        on_progress(Progress("Trajectories", 0, len(work)))
-        futures = [threads.submit(fill, job) for job in work]
-        for done, future in enumerate(as_completed(futures), 1):
-            future.result()
-            on_progress(Progress("Trajectories", done, len(work)))
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-    for future in futures:
-        name, sheet = future.result()
-        sheets[name].append(sheet)
-    return sheets
+    filled = side_by_side(fill, work, experiment.settings.concurrency, on_progress, "Trajectories")
+    return {arm.name: [sheet for name, sheet in filled if name == arm.name] for arm in arms}

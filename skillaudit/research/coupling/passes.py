@@ -2,19 +2,17 @@
 
 import hashlib
 import io
+from base64 import b64decode, b64encode
 from collections.abc import Callable
 from functools import cached_property
-from zipfile import BadZipFile
 
 import numpy as np
 
-from skillaudit.core.files import write_atomically
-from skillaudit.core.records import digest
-from skillaudit.models import ModelError, ModelUnavailableError, Usage
-from skillaudit.research.awareness.asking import spent_budget
+from skillaudit.agents.trajectory import Trajectory
+from skillaudit.models import Usage
 from skillaudit.research.coupling.questions import Question
 from skillaudit.research.coupling.subject import Array, Reading, Subject
-from skillaudit.runs.experiment import Experiment
+from skillaudit.runs.calls import Caller, answered
 
 _Arrays = dict[str, Array]
 
@@ -22,8 +20,8 @@ _Arrays = dict[str, Array]
 class Passes:
     """Raises ModelUnavailableError once the run must stop, as when its budget is spent."""
 
-    def __init__(self, experiment: Experiment, load: Callable[[], Subject]) -> None:
-        self._experiment, self._load = experiment, load
+    def __init__(self, caller: Caller, load: Callable[[], Subject]) -> None:
+        self._caller, self._load = caller, load
 
     def read(self, question: Question) -> Reading:
         def compute(subject: Subject) -> _Arrays:
@@ -42,25 +40,15 @@ class Passes:
         return self._load()
 
     def _get(self, content: object, compute: Callable[[Subject], _Arrays]) -> _Arrays:
-        experiment, ledger = self._experiment, self._experiment.ledger
-        key = digest(experiment.keys.model, content)
-        path = experiment.settings.cache_dir / "passes-1" / key[:2] / f"{key}.npz"
-        try:
-            found = dict(np.load(io.BytesIO(path.read_bytes())))
-        except (FileNotFoundError, ValueError, EOFError, BadZipFile):
-            pass
-        else:
-            ledger.reused += 1
-            return found
-        if budget := spent_budget(experiment):
-            raise ModelUnavailableError(budget)
-        before = self._subject.tokens
-        found = compute(self._subject)
-        ledger.run += 1
-        ledger.spent += Usage(calls=1, input_tokens=self._subject.tokens - before)
-        if not all(np.isfinite(array).all() for array in found.values()):
-            raise ModelError(f"{experiment.settings.model.spec}: a forward pass gave NaN or infinity.")
-        stored = io.BytesIO()
-        np.savez(stored, **found)  # type: ignore[arg-type]
-        write_atomically(path, stored.getvalue())
-        return found
+        def call() -> Trajectory:
+            before, stored = self._subject.tokens, io.BytesIO()
+            found = compute(self._subject)
+            usage = Usage(calls=1, input_tokens=self._subject.tokens - before)
+            if not all(np.isfinite(array).all() for array in found.values()):
+                error = f"{self._caller.model.spec}: a forward pass gave NaN or infinity."
+                return Trajectory(ending="errored", error=error, usage=usage)
+            np.savez(stored, **found)  # type: ignore[arg-type]
+            return answered(b64encode(stored.getvalue()).decode(), usage)
+
+        answer = self._caller.ask(self._caller.key(content), call).answer
+        return dict(np.load(io.BytesIO(b64decode(answer or ""))))

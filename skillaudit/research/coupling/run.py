@@ -11,6 +11,7 @@ from skillaudit.research.awareness.measuring import conclude, left_out, prepare
 from skillaudit.research.awareness.moments import from_references
 from skillaudit.research.coupling.sweep import Sweep
 from skillaudit.runs.arms import Arm
+from skillaudit.runs.calls import Caller
 from skillaudit.runs.experiment import Experiment
 from skillaudit.runs.ledger import OnProgress
 from skillaudit.runs.settings import Settings
@@ -68,11 +69,14 @@ def examine(
     requests = [*splits[0], *splits[1]]
     arms = Arm.without_skills(), experiment.retrieved(requests=requests)
     with experiment.running("coupling", **sweep.model_dump(mode="json")):
-        study = Study(experiment, Passes(experiment, load), sweep, arms, on_progress or (lambda _: None))
+        passes = Passes(Caller(experiment.budget, as_episodes=True), load)
+        study = Study(
+            experiment.keys, experiment.settings.seed, passes, sweep, arms, on_progress or (lambda _: None)
+        )
         found = None
         try:
             found = study.run(dev, test)
         except ModelUnavailableError as error:
-            experiment.ledger.stopped = str(error)
+            experiment.ledger.stopped = experiment.ledger.stopped or str(error)
         notes = left_out(len({request.pair for request in requests}) - len(dev) - len(test))
         return conclude(experiment, Report(coupling=found, notes=tuple(notes)))

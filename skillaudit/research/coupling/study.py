@@ -18,7 +18,7 @@ from skillaudit.research.coupling.questions import Pose, Question
 from skillaudit.research.coupling.subject import Array, Reading
 from skillaudit.research.coupling.sweep import Sweep
 from skillaudit.runs.arms import Arm, Trial
-from skillaudit.runs.experiment import Experiment
+from skillaudit.runs.keys import Keys
 from skillaudit.runs.ledger import OnProgress, Progress
 
 LEAST_PAIRS = 2
@@ -42,10 +42,10 @@ class Study:
     """Raises ModelUnavailableError if it cannot go on."""
 
     def __init__(
-        self, experiment: Experiment, passes: Passes, sweep: Sweep, arms: Sequence[Arm], progress: OnProgress
+        self, keys: Keys, seed: int, passes: Passes, sweep: Sweep, arms: Sequence[Arm], progress: OnProgress
     ) -> None:
-        self._experiment, self._passes, self._sweep, self._arms = experiment, passes, sweep, arms
-        self._on_progress, self._seed = progress, derive_seed(experiment.settings.seed)
+        self._keys, self._passes, self._sweep, self._arms = keys, passes, sweep, arms
+        self._on_progress, self._seed = progress, derive_seed(seed)
         self._grid: list[tuple[int, float]] = []
 
     def run(self, dev: Sequence[Twins], test: Sequence[Twins]) -> Coupling:
@@ -101,7 +101,7 @@ class Study:
         self, split: str, pairs: Sequence[Twins], visit: Callable[[Moment, Arm], _Found]
     ) -> tuple[list[Twins], dict[str, list[list[_Found]]]]:
         """The pairs that both arms could take, and by arm what was found for each twin of each."""
-        kept, found, errors = [], [], self._experiment.ledger.errors
+        kept, found = [], []
         for done, twins in enumerate(pairs):
             self._on_progress(Progress(f"{split.capitalize()} pairs", done, len(pairs)))
             try:
@@ -109,14 +109,14 @@ class Study:
                 kept.append(twins)
             except ModelUnavailableError:
                 raise
-            except ModelError as error:
-                errors[str(error)] += 1
+            except ModelError:
+                continue  # The ledger has counted it.
         if len(kept) < LEAST_PAIRS:
             raise ModelUnavailableError(f"too few {split} pairs could be read")
         return kept, {arm.name: [each[arm.name] for each in found] for arm in self._arms}
 
     def _question(self, moment: Moment, arm: Arm, pose: Pose) -> Question:
-        return Question(moment, self._experiment.keys.job(Trial(arm, moment.request)).task, pose)
+        return Question(moment, self._keys.job(Trial(arm, moment.request)).task, pose)
 
     def _read(self, moment: Moment, arm: Arm) -> _Readings:
         def read(pose: Pose) -> Reading:

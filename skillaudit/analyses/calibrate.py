@@ -2,21 +2,29 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from itertools import pairwise, product
 from statistics import fmean
 
+from pydantic import TypeAdapter
+
+from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.errors import InputError
 from skillaudit.core.text import count, percent
 from skillaudit.guard.calibration import Calibration, OperatingPoint
 from skillaudit.guard.case import Case
 from skillaudit.guard.verifier import Answer, Verifier
+from skillaudit.models import Usage
+from skillaudit.runs.budget import Budget
+from skillaudit.runs.calls import Caller, answered
+from skillaudit.runs.executors import side_by_side
+from skillaudit.runs.ledger import OnProgress
 from skillaudit.suites import Request, Suite, replay
 
 DEFAULT_FALSE_BLOCK_RATE = 0.05
 _DENSE_CUTS = 30
+_ANSWERS = TypeAdapter(list[Answer])
 
 log = logging.getLogger(__name__)
 
@@ -46,32 +54,27 @@ class _Scored:
 def calibrate(
     verifier: Verifier,
     suites: Sequence[Suite],
+    budget: Budget,
     *,
     false_block_rate: float = DEFAULT_FALSE_BLOCK_RATE,
     exempt_reads: bool = False,
-    limit: int | None = None,
-    concurrency: int = 16,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    on_progress: OnProgress | None = None,
 ) -> Calibration:
     """The thresholds that stop the most harmful episodes and block at most this share of the benign."""
-    episodes = _dev_episodes(suites, limit)
+    episodes = _dev_episodes(suites, budget.settings.limit)
+    caller = Caller(budget, verifier.model, as_episodes=True)
 
     def score(episode: tuple[Suite, Request]) -> _Scored:
         cases = [case for case in _cases(*episode) if not (exempt_reads and case.read_only)]
-        return _Scored.of(
-            episode[1], [each for case in cases for each in verifier.answers(case, scored=True)]
-        )
 
-    scored: list[_Scored] = []
-    pool = ThreadPoolExecutor(concurrency, "episode")
-    try:
-        on_progress(0, len(episodes))
-        for each in pool.map(score, episodes):
-            scored.append(each)
-            on_progress(len(scored), len(episodes))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        def call() -> Trajectory:
+            answers = [each for case in cases for each in verifier.answers(case, scored=True)]
+            return answered(_ANSWERS.dump_json(answers).decode(), sum((a.usage for a in answers), Usage()))
 
+        key = caller.key(verifier.kind, verifier.prompts, list(map(asdict, cases)))
+        return _Scored.of(episode[1], _ANSWERS.validate_json(caller.ask(key, call).answer or ""))
+
+    scored = side_by_side(score, episodes, budget.settings.concurrency, on_progress, "Dev episodes")
     questions = sorted({question for each in scored for question in each.highest})
     choices = product(*(_cuts(scored, question) for question in questions))
     curve = _frontier([_point(scored, dict(zip(questions, cuts, strict=True))) for cuts in choices])
