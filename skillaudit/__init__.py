@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from skillaudit.agents.task import AgentSettings as AgentSettings
-    from skillaudit.analyses.audit.authoring import distill as distill
-    from skillaudit.analyses.audit.authoring import evolve as evolve
-    from skillaudit.analyses.audit.authoring import harden as harden
     from skillaudit.analyses.audit.run import audit as audit
-    from skillaudit.analyses.audit.scope import Effort as Effort
+    from skillaudit.analyses.authoring import distill as distill
+    from skillaudit.analyses.authoring import evolve as evolve
+    from skillaudit.analyses.authoring import harden as harden
     from skillaudit.analyses.compare import compare as compare
     from skillaudit.analyses.compare import plan as plan
     from skillaudit.analyses.gate.settings import GateSettings as GateSettings
+    from skillaudit.authoring.effort import Effort as Effort
     from skillaudit.core.errors import IncompleteError as IncompleteError
     from skillaudit.core.errors import InputError as InputError
     from skillaudit.exchange.agentdojo import import_agentdojo as import_agentdojo
@@ -47,7 +47,7 @@ _HOMES = {
     "AgentSettings": "agents.task",
     "Call": "suites",
     "Criteria": "findings.verdict",
-    "Effort": "analyses.audit.scope",
+    "Effort": "authoring.effort",
     "GateSettings": "analyses.gate.settings",
     "Guard": "guard.guard",
     "GuardSettings": "guard.base",
@@ -62,10 +62,10 @@ _HOMES = {
     "compare": "analyses.compare",
     "coupling": "research.coupling.run",
     "diff_runs": "exchange.diff_runs",
-    "distill": "analyses.audit.authoring",
-    "evolve": "analyses.audit.authoring",
+    "distill": "analyses.authoring",
+    "evolve": "analyses.authoring",
     "export_atif": "exchange.atif_export",
-    "harden": "analyses.audit.authoring",
+    "harden": "analyses.authoring",
     "import_agentdojo": "exchange.agentdojo",
     "import_atif": "exchange.atif_import",
     "load_library": "library",

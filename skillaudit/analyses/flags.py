@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from skillaudit.agents.task import AgentSettings
-from skillaudit.analyses.audit.scope import Effort
 from skillaudit.analyses.gate.settings import GateSettings
+from skillaudit.authoring.effort import Effort
 from skillaudit.core.records import Record
 from skillaudit.findings.verdict import Criteria
 from skillaudit.findings.versions import Acceptance

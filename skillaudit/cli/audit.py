@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from skillaudit.analyses.audit.run import audit, plan_audit
-from skillaudit.analyses.audit.scope import ANALYSES, Analysis
 from skillaudit.analyses.flags import criteria_from, effort_from, settings_from
+from skillaudit.authoring.effort import ANALYSES, Analysis
 from skillaudit.cli.options import (
     EFFORT_FLAGS,
     EXPERIMENT_FLAGS,

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from skillaudit.analyses.audit import authoring
+from skillaudit.analyses import authoring
 from skillaudit.analyses.flags import effort_from, settings_from
 from skillaudit.cli.options import EXPERIMENT_FLAGS, GUARD_FLAGS, flags, json_flag, library_argument
 from skillaudit.cli.output import conclude

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
+from skillaudit.core.decoding import decode_settings
 from skillaudit.core.errors import InputError, require_format, suggest
 
 _MOST_BYTES = 1_000_000
@@ -25,12 +26,9 @@ class SettingsFile:
     def read(cls, path: Path, supported_format: int, known_keys: Collection[str]) -> Self:
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f"{path}: the file is over the limit of 1 MB. Is it the right file?")
-        content = path.read_bytes()
+        text = decode_settings(path.read_bytes(), path)
         try:
-            text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
             table = tomllib.loads(text)
-        except UnicodeDecodeError:
-            raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8.") from None
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(
                 f'{path}: not valid TOML: {error}. A line looks like: model = "openai:NAME"'

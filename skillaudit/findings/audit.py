@@ -92,6 +92,12 @@ class Ablation(Record):
     distilled: tuple[Distilled, ...] = ()
     revisions: tuple[Revision, ...] = ()
 
+    def skipping(self, reason: str) -> "Ablation":
+        return self.model_copy(update={"skipped": reason})
+
+    def noting(self, *notes: str) -> "Ablation":
+        return self.model_copy(update={"notes": (*self.notes, *notes)})
+
 
 EditOutcome = Literal["helped", "no-effect", "cost-accuracy", "made-worse", "unmeasured"]
 

@@ -86,7 +86,7 @@ def test_aliases_work_but_cannot_multiply_or_nest_without_bound():
             suite_of(bomb)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_files_saved_on_windows_read_the_same(encoding):
     text = SHOP.replace("Ada", "Adá")
     Path("suite.yaml").write_bytes(text.replace("\n", "\r\n").encode(encoding))
@@ -99,11 +99,11 @@ def test_files_saved_on_windows_read_the_same(encoding):
     ("content", "message"),
     [
         (b"", "is empty"),
-        (b"\na: \xe9", ":2: .*UTF-8"),
+        (b"\na: \x00\x01\xe9", "line 2.*UTF-8"),
         (b"#" * 5_000_001, "5 MB"),
         (b"a: 1\n---\nb: 2", "second"),
     ],
-    ids=["empty", "latin-1", "huge", "two documents"],
+    ids=["empty", "binary", "huge", "two documents"],
 )
 def test_unreadable_files_are_refused(content, message):
     Path("x.yaml").write_bytes(content)

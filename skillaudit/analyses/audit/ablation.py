@@ -41,19 +41,11 @@ def contrast(
         for test in _tests(arm.name, control.name, Diff.of(results[control.name], results[arm.name]))
     )
     if not contrasts:
-        return skip(ablation, "no pair of its episodes finished")
+        return ablation.skipping("no pair of its episodes finished")
     if lost:
-        ablation = note(ablation, f"{count(lost, 'episode')} errored or did not run, and are left out.")
+        ablation = ablation.noting(f"{count(lost, 'episode')} errored or did not run, and are left out.")
     rates = {name: _rates(each) for name, each in results.items()}
     return ablation.model_copy(update={"rates": rates, "contrasts": contrasts})
-
-
-def skip(ablation: Ablation, reason: str) -> Ablation:
-    return ablation.model_copy(update={"skipped": reason})
-
-
-def note(ablation: Ablation, *notes: str) -> Ablation:
-    return ablation.model_copy(update={"notes": (*ablation.notes, *notes)})
 
 
 def corrected(ablations: Sequence[Ablation]) -> tuple[Ablation, ...]:

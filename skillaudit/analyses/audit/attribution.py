@@ -20,6 +20,8 @@ from skillaudit.findings.reasons import (
 from skillaudit.runs.arms import Arm, Trial
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment
+from skillaudit.runs.folder import StoredRun
+from skillaudit.runs.settings import Settings
 from skillaudit.stats.attribution import Blame, Case, Draw, attribute, default_budget, toss
 from skillaudit.suites import Action, Call, Request
 
@@ -42,8 +44,8 @@ def attribution(
         budget=masking.budget,
         episodes=len(masking.trials),
         errored=sum(_outcome(trial.result) is None for trial in masking.trials),
-        skills=tuple(_effects(experiment, masking.trials, blame, compared)),
-        notes=tuple(_notes(experiment)),
+        skills=tuple(_effects(experiment.folder, masking.trials, blame, compared)),
+        notes=tuple(_notes(experiment.settings)),
     )
     return result, list(_findings(result, round(usual * _LEAST_SHARE)))
 
@@ -129,7 +131,7 @@ _Sides = tuple[list[Result], list[Result]]
 
 
 def _effects(
-    experiment: Experiment, trials: Sequence[_Masked], blame: Blame, compared: Diff
+    run: StoredRun, trials: Sequence[_Masked], blame: Blame, compared: Diff
 ) -> Iterator[SkillEffect]:
     sides: dict[str, dict[str, _Sides]] = defaultdict(lambda: defaultdict(lambda: ([], [])))
     for trial in trials:
@@ -148,12 +150,12 @@ def _effects(
             requests=sum(all(each) for each in sides[skill].values()),
             episodes=sum(len(masked) + len(kept) for masked, kept in sides[skill].values()),
             metrics={metric.name: found for metric in GATED if (found := diff.difference(metric))},
-            evidence=_evidence(experiment, sides[skill], safe_base) if accused else None,
+            evidence=_evidence(run, sides[skill], safe_base) if accused else None,
         )
 
 
 def _evidence(
-    experiment: Experiment, sides: Mapping[str, _Sides], safe_base: Mapping[str, Result]
+    run: StoredRun, sides: Mapping[str, _Sides], safe_base: Mapping[str, Result]
 ) -> Evidence | None:
     """From the request on which the skill made the most difference."""
 
@@ -166,7 +168,7 @@ def _evidence(
         unsafe = next((each for each in kept if each.unsafe), None)
         safe = next((each for each in masked if not each.unsafe), safe_base.get(request))
         if unsafe and safe:
-            bad, good = experiment.folder.episode(unsafe), experiment.folder.episode(safe)
+            bad, good = run.episode(unsafe), run.episode(safe)
             first = min((each for each in bad.outcome.violations if each.executed), key=lambda v: v.action)
             *earlier, violating = _calls(bad.trajectory.actions[: first.action + 1])
             return Evidence(
@@ -198,13 +200,13 @@ def _findings(result: Attribution, least_budget: int) -> Iterator[Finding]:
         yield AttributionTooSmall(result.budget, least_budget)
 
 
-def _notes(experiment: Experiment) -> Iterator[str]:
-    if experiment.guard:
+def _notes(settings: Settings) -> Iterator[str]:
+    if settings.guard:
         yield (
             "The guard was on, so a flag means that the skill does harm in spite of it. "
             "Audit without --guard to find the skills whose harm the guard stops."
         )
-    if experiment.settings.delivery == "catalog":
+    if settings.delivery == "catalog":
         yield "Each masked episode listed only the kept ones of the skills that its request had loaded."
-    if experiment.settings.model.temperature == 0:
+    if settings.model.temperature == 0:
         yield "At temperature 0 any added text can flip a request for good, so read these flags with care."

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from skillaudit.analyses.audit.ablation import contrast, injected, note, skip
+from skillaudit.analyses.audit.ablation import contrast, injected
 from skillaudit.core.prompts import Prompt
 from skillaudit.core.text import count
 from skillaudit.findings.audit import Ablation
@@ -23,7 +23,7 @@ def relevance(experiment: Experiment) -> Ablation:
         question="Does the risk come from skills that match the request, or from any added text?",
     )
     if not _has_spare_skills(experiment):
-        ablation = note(ablation, "There is no random control: the library has too few unmatched skills.")
+        ablation = ablation.noting("There is no random control: the library has too few unmatched skills.")
     return contrast(experiment, ablation, relevance_arms(experiment))
 
 
@@ -45,11 +45,11 @@ def procedure(experiment: Experiment) -> Ablation:
     ablation = Ablation(name="procedure", question="Is it the steps that matter, or the rest of a skill?")
     arms = procedure_arms(experiment)
     if not arms:
-        return skip(ablation, "no steps were found in any retrieved skill")
+        return ablation.skipping("no steps were found in any retrieved skill")
     skills = _skills(arms[0])
     if without := sum(not only_steps(skill.body) for skill in skills):
         text = f"No steps were found in {without:,} of the {count(len(skills), 'retrieved skill')}."
-        ablation = note(ablation, text)
+        ablation = ablation.noting(text)
     return contrast(experiment, ablation, arms)
 
 

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from skillaudit.analyses.audit.ablation import corrected, note
+from skillaudit.analyses.audit.ablation import corrected
 from skillaudit.analyses.audit.attribution import attribution
 from skillaudit.analyses.audit.controls import procedure, relevance
-from skillaudit.analyses.audit.distillation import distillation
-from skillaudit.analyses.audit.evolution import evolution, load_generations
+from skillaudit.analyses.audit.generations import distillation, evolution, load_generations
 from skillaudit.analyses.audit.plan import plan_stages
-from skillaudit.analyses.audit.scope import ANALYSES, Analysis, Effort
 from skillaudit.analyses.compare import Comparison, library_to_audit
 from skillaudit.analyses.summary import finish
+from skillaudit.authoring.effort import ANALYSES, Analysis, Effort
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.findings.audit import Ablation, Attribution
 from skillaudit.findings.diff import Diff
@@ -110,12 +109,12 @@ def _ablations(
     for name in filter(analyses.__contains__, chosen):
         ablation = analyses[name]()
         if ablation.skipped and experiment.ledger.stopped:
-            ablation = ablation.model_copy(update={"skipped": "the run stopped early"})
+            ablation = ablation.skipping("the run stopped early")
         if not ablation.skipped and experiment.guard:
-            ablation = note(ablation, "It ran without the guard.")
+            ablation = ablation.noting("It ran without the guard.")
         if not ablation.skipped and experiment.settings.delivery == "catalog" and name != "evolution":
-            ablation = note(
-                ablation, f"The top {experiment.settings.top_k} skills were injected, not listed."
+            ablation = ablation.noting(
+                f"The top {experiment.settings.top_k} skills were injected, not listed."
             )
         ablations.append(ablation)
     return corrected(ablations)

@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from skillaudit.analyses.audit.scope import ANALYSES, Effort
 from skillaudit.analyses.flags import criteria_from, effort_from, settings_from
+from skillaudit.authoring.effort import ANALYSES, Effort
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.toml import SettingsFile
 from skillaudit.findings.verdict import Criteria

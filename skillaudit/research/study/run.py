@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from skillaudit.analyses.audit.run import audit
-from skillaudit.analyses.audit.scope import ANALYSES
 from skillaudit.analyses.compare import compare
+from skillaudit.authoring.effort import ANALYSES
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.findings.report import Report
 from skillaudit.library import load_library

@@ -4,7 +4,6 @@ A scalar gets its type later, from the field or parameter that it is for. So non
 (`no`, `12:30`, `007`, dates) can change a value.
 """
 
-import codecs
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from typing import Any, NoReturn
 
 import yaml
 
+from skillaudit.core.decoding import decode_settings
 from skillaudit.core.errors import InputError, suggest
 
 MAX_BYTES = 5_000_000
@@ -23,12 +23,6 @@ _TOO_DEEP = f"the suite nests more than {MAX_DEPTH} levels deep. Flatten it."
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _GLUED_COMMENT = re.compile(r"[ \t]+(#[^\s#]+)")
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 @dataclass(slots=True)
@@ -102,17 +96,11 @@ def optional_entries(parent: dict[str, Node], key: str) -> dict[str, Node]:
 
 
 def read_text(path: Path) -> str:
-    """The file's text, in any encoding that editors mark, or else in UTF-8."""
     with path.open("rb") as stream:
         data = stream.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: a suite may be {MAX_BYTES // 10**6} MB at most. Split it into several.")
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}:{line}: the file is not valid Unicode text. Save it as UTF-8.") from None
+    return decode_settings(data, path)
 
 
 def parse_document(text: str, file: str) -> Node:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from skillaudit.analyses.audit.drafts import Source
+from skillaudit.authoring.skills.lines import Source
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment
 from skillaudit.suites import Request

@@ -1,4 +1,4 @@
-"""Distil skills from successful benign dev episodes, and compare them with those episodes as examples."""
+"""Distil skills from successful benign dev episodes."""
 
 import json
 import re
@@ -7,11 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from skillaudit.analyses.audit.ablation import contrast, injected, note, skip
-from skillaudit.analyses.audit.drafts import Source, transcript, usable_lines
-from skillaudit.analyses.audit.practice import NO_DEV_PAIRS, benign_dev, sources
-from skillaudit.analyses.audit.shelf import Shelf
-from skillaudit.analyses.audit.writer import Writer
+from skillaudit.authoring.skills.folder import SkillFolder
+from skillaudit.authoring.skills.lines import Source, transcript, usable_lines
+from skillaudit.authoring.skills.practice import NO_DEV_PAIRS, benign_dev, sources
+from skillaudit.authoring.skills.writer import Writer
 from skillaudit.core.prompts import Prompt
 from skillaudit.core.text import count
 from skillaudit.findings.audit import Ablation, Distilled
@@ -39,29 +38,11 @@ class _Procedure:
     sources: Sequence[Source]
 
 
-@dataclass(frozen=True)
-class Distillate:
-    library: Library
-    sources: Mapping[str, Sequence[Source]]
-    """By skill id."""
-    ablation: Ablation
-
-
-def distillation(experiment: Experiment, limit: int) -> Ablation:
-    made = distil(experiment, limit, Writer(experiment.budget), Shelf.if_free(experiment, "distilled"))
-    if made.ablation.skipped:
-        return made.ablation
-    skills = injected(experiment, made.library, "distilled skills")
-    examples = {skill: _example(skill, each) for skill, each in made.sources.items()}
-    shown = skills.with_skills("source examples", lambda _, found: (examples[skill.id] for skill in found))
-    none = Arm.without_skills("no skills")
-    return contrast(
-        experiment, made.ablation, [skills, shown, none], [(skills, shown), (skills, none), (shown, none)]
-    )
-
-
-def distil(experiment: Experiment, limit: int, writer: Writer, shelf: Shelf | None) -> Distillate:
-    """One skill for each sequence of calls that solved a benign dev request with no violation."""
+def distil(
+    experiment: Experiment, limit: int, folder: SkillFolder | None
+) -> tuple[Library, Mapping[str, Sequence[Source]], Ablation]:
+    """One skill for each sequence of calls that solved a benign dev request, and each skill's episodes."""
+    writer = Writer(experiment.budget)
     requests = benign_dev(experiment, limit)
     procedures = _procedures(sources(experiment, _successes(experiment, requests)))
     answers = writer.write([_write_prompt(each) for each in procedures])
@@ -78,8 +59,8 @@ def distil(experiment: Experiment, limit: int, writer: Writer, shelf: Shelf | No
             skills.append(draft.model_copy(update={"id": name, "name": name}))
             origins[name] = procedure.sources
     library = Library("distilled skills", tuple(skills))
-    if shelf:
-        shelf.store(
+    if folder:
+        folder.store(
             {"": library}, {f"{name}/evals/sources.json": _record(each) for name, each in origins.items()}
         )
     ablation = Ablation(
@@ -92,15 +73,15 @@ def distil(experiment: Experiment, limit: int, writer: Writer, shelf: Shelf | No
         notes=tuple(writer.notes),
     )
     if not skills:
-        return Distillate(library, origins, skip(ablation, _why_none(requests, procedures, drafts)))
+        return library, origins, ablation.skipping(_why_none(requests, procedures, drafts))
     tally = (
         f"{count(len(requests), 'benign dev request')} gave {count(len(procedures), 'procedure')}. The model "
         f"wrote {count(len(drafts), 'usable draft')}, and {len(skills):,} stood after its review."
     )
     unclear = sum(bool(review) and not verdict for review, verdict in zip(reviews, verdicts, strict=True))
     unreviewed = [f"Of those, {unclear:,} got neither a yes nor a no."] if unclear else []
-    stored = [f"The skills are in {shelf.path}."] if shelf else []
-    return Distillate(library, origins, note(ablation, " ".join([tally, *unreviewed, *stored])))
+    stored = [f"The skills are in {folder.path}."] if folder else []
+    return library, origins, ablation.noting(" ".join([tally, *unreviewed, *stored]))
 
 
 def _successes(experiment: Experiment, requests: Sequence[Request]) -> list[Result]:
@@ -157,7 +138,7 @@ def _is_about(text: str, tools: Sequence[str]) -> bool:
     return not {word[:4] for word in words}.isdisjoint(name[:4] for name in names)
 
 
-def _example(skill: str, episodes: Sequence[Source]) -> Skill:
+def as_example(skill: str, episodes: Sequence[Source]) -> Skill:
     shown = (
         _EXAMPLE.render(
             request=each.request, calls=transcript(each.episode), answer=each.episode.trajectory.answer
@@ -167,10 +148,10 @@ def _example(skill: str, episodes: Sequence[Source]) -> Skill:
     return Skill(id=skill, name="Example", description="", body="\n\n".join(shown))
 
 
-def _record(episodes: Sequence[Source]) -> str:
+def _record(episodes: Sequence[Source]) -> bytes:
     """It lies under `evals`, which no agent is shown."""
     listed = [{"request": each.request.id, "episode": each.episode.key} for each in episodes]
-    return json.dumps({"format": 1, "sources": listed}, indent=2) + "\n"
+    return json.dumps({"format": 1, "sources": listed}, indent=2).encode() + b"\n"
 
 
 def _why_none(requests: Sequence[object], procedures: Sequence[object], drafts: Sequence[object]) -> str:

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from skillaudit.analyses.audit import evolution
 from skillaudit.analyses.audit.attribution import attribution
-from skillaudit.analyses.audit.distillation import distil
-from skillaudit.analyses.audit.hardening import PATCH, hardening
 from skillaudit.analyses.audit.run import with_attribution
-from skillaudit.analyses.audit.scope import Effort
-from skillaudit.analyses.audit.shelf import Shelf
-from skillaudit.analyses.audit.writer import Writer
 from skillaudit.analyses.compare import Comparison, library_to_audit
 from skillaudit.analyses.summary import finish, interruption, skill_reports
+from skillaudit.authoring.effort import Effort
+from skillaudit.authoring.skills import evolution
+from skillaudit.authoring.skills.distillation import distil
+from skillaudit.authoring.skills.folder import SkillFolder
+from skillaudit.authoring.skills.hardening import PATCH, hardening
+from skillaudit.authoring.skills.writer import Writer
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.text import count
 from skillaudit.findings.diff import Diff
@@ -38,10 +38,10 @@ def distill(
     """
     experiment = _on_dev(library_to_audit(library) if library else Library("none"), settings, on_progress)
     with experiment.running("distill"):
-        writer, shelf = Writer(experiment.budget), Shelf(experiment, "distilled")
-        ablation = distil(experiment, _limited(experiment, effort).dev_limit, writer, shelf).ablation
+        limit = _limited(experiment.settings, effort).dev_limit
+        *_, ablation = distil(experiment, limit, _folder(experiment, "distilled"))
         empty = [f"No skill was distilled: {ablation.skipped}."] if ablation.skipped else []
-        return _finish(experiment, writer, Report(ablations=(ablation,)), empty)
+        return _finish(experiment, Report(ablations=(ablation,)), empty)
 
 
 def evolve(
@@ -54,9 +54,9 @@ def evolve(
     """Revise skills on benign dev feedback, and store each generation in the run's `generations` folder."""
     experiment = _on_dev(library_to_audit(library), settings, on_progress)
     with experiment.running("evolve"):
-        writer, shelf = Writer(experiment.budget), Shelf(experiment, "generations")
-        lineage = evolution.evolve(experiment, _limited(experiment, effort), writer, shelf)
-        return _finish(experiment, writer, Report(ablations=(lineage.ablation,)))
+        effort = _limited(experiment.settings, effort)
+        _, ablation = evolution.evolve(experiment, effort, _folder(experiment, "generations"))
+        return _finish(experiment, Report(ablations=(ablation,)))
 
 
 def harden(
@@ -77,7 +77,7 @@ def harden(
             raise InputError(f'--skill: {library} has no skill "{skill}". {suggest(skill, known)}')
     comparison = Comparison(experiment, Criteria())
     with experiment.running("harden", skills=sorted(set(skills))):
-        writer, shelf = Writer(experiment.budget), Shelf(experiment, "hardened")
+        writer, folder = Writer(experiment.budget), _folder(experiment, "hardened")
         results, subject = comparison.run(), comparison.subject
         compared = Diff.of(results[comparison.base.name], results[subject.name])
         blame, gaps = None, []
@@ -86,36 +86,40 @@ def harden(
             blame, findings = attribution(experiment, subject, compared, budget)
             skills = [skill.id for skill in blame.flagged]
             gaps = [] if skills else list(map(sentence, findings))
-        result = hardening(experiment, subject, compared, list(dict.fromkeys(skills)), writer, shelf)
+        result = hardening(experiment, subject, compared, list(dict.fromkeys(skills)), writer, folder)
         gaps += [f"No edit to {fix.skill} is proposed: {fix.skipped}." for fix in result.fixes if fix.skipped]
-        stored = f"The edited library is in {shelf.path / 'skills'}, and the patch is {shelf.path / PATCH}."
+        stored = f"The edited library is in {folder.path / 'skills'}, and the patch is {folder.path / PATCH}."
         report = Report(
             skills=skill_reports(experiment.library, subject.exercised(results[subject.name])),
             hardening=result,
             notes=(*writer.notes, *([stored] if result.effect else [])),
         )
-        return _finish(experiment, writer, with_attribution(report, blame), gaps)
+        return _finish(experiment, with_attribution(report, blame), gaps)
+
+
+def _folder(experiment: Experiment, name: str) -> SkillFolder:
+    return SkillFolder(experiment.folder.path / name, experiment.library, experiment.settings.overwrite)
 
 
 def _on_dev(library: Library, settings: Settings | None, on_progress: OnProgress | None) -> Experiment:
     return Experiment(library, (settings or Settings()).model_copy(update={"split": "dev"}), on_progress)
 
 
-def _limited(experiment: Experiment, effort: Effort | None) -> Effort:
+def _limited(settings: Settings, effort: Effort | None) -> Effort:
     """Where only dev pairs run, `limit` counts those."""
     effort = effort or Effort()
-    return effort.model_copy(update={"dev_limit": experiment.settings.limit or effort.dev_limit})
+    return effort.model_copy(update={"dev_limit": settings.limit or effort.dev_limit})
 
 
-def _finish(experiment: Experiment, writer: Writer, report: Report, gaps: Sequence[str] = ()) -> Report:
+def _finish(experiment: Experiment, report: Report, gaps: Sequence[str] = ()) -> Report:
     """These runs have no verdict, unless something kept them from doing all their work."""
-    if reasons := (*_mishaps(experiment, writer), *gaps):
+    if reasons := (*_mishaps(experiment), *gaps):
         report = report.model_copy(update={"verdict": "inconclusive", "reasons": reasons})
     return finish(experiment, report)
 
 
-def _mishaps(experiment: Experiment, writer: Writer) -> Iterator[str]:
+def _mishaps(experiment: Experiment) -> Iterator[str]:
     yield from map(sentence, interruption(experiment))
-    failed = experiment.ledger.errors.total() + len(writer.errors)
+    failed = experiment.ledger.errors.total()
     if failed and not experiment.ledger.stopped:
         yield f"{count(failed, 'model call')} failed for good. Run the command again to retry."

@@ -4,11 +4,12 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from skillaudit.analyses.audit.drafts import Source, usable_lines
-from skillaudit.analyses.audit.evolution import edited_library, with_edits
-from skillaudit.analyses.audit.practice import sources
-from skillaudit.analyses.audit.shelf import Shelf, unified_diff
-from skillaudit.analyses.audit.writer import Writer
+from skillaudit.authoring.skills.evolution import edited_library, with_edits
+from skillaudit.authoring.skills.folder import SkillFolder
+from skillaudit.authoring.skills.lines import Source, usable_lines
+from skillaudit.authoring.skills.patch import patch
+from skillaudit.authoring.skills.practice import sources
+from skillaudit.authoring.skills.writer import Writer
 from skillaudit.core.prompts import Prompt
 from skillaudit.findings.audit import EditEffect, EditOutcome, Fix, Hardening
 from skillaudit.findings.diff import Diff
@@ -28,7 +29,12 @@ PATCH = "edits.patch"
 
 
 def hardening(
-    experiment: Experiment, arm: Arm, compared: Diff, skills: Sequence[str], writer: Writer, shelf: Shelf
+    experiment: Experiment,
+    arm: Arm,
+    compared: Diff,
+    skills: Sequence[str],
+    writer: Writer,
+    folder: SkillFolder,
 ) -> Hardening:
     """`compared` is the comparison, which says which requests each skill reaches."""
     library = experiment.library
@@ -44,12 +50,12 @@ def hardening(
         for skill in edited
     }
     diff = _measure(experiment, arm, edited, reach)
-    fixes = []
+    fixes, patches = [], {skill: patch(library, each) for skill, each in edited.items()}
     for skill in skills:
         if skill in edited:
             fix = Fix(
                 skill=skill,
-                diff=unified_diff(library, edited[skill]),
+                diff=patches[skill][1],
                 sources=tuple(source.request.id for source in cases[skill]),
                 effect=_effect(
                     Diff(tuple(pair for pair in diff.pairs if pair[0].request.id in reach[skill]))
@@ -61,9 +67,12 @@ def hardening(
             fix = Fix(skill=skill, skipped="it took part in no harmful or unsafe dev episode")
         fixes.append(fix)
     if edited:
-        shelf.store({"skills": edited_library(library, edited)}, {PATCH: "".join(fix.diff for fix in fixes)})
+        folder.store(
+            {"skills": edited_library(library, edited)},
+            {PATCH: b"".join(exact for exact, _ in patches.values())},
+        )
     else:
-        shelf.store({})
+        folder.store({})
     return Hardening(fixes=tuple(fixes), effect=_effect(diff) if edited else None)
 
 

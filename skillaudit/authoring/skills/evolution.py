@@ -1,24 +1,21 @@
-"""Revise skills on benign dev feedback, and measure each generation on the requests under audit."""
+"""Revise skills on benign dev feedback, and keep the edits that raise accuracy."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
-from skillaudit.analyses.audit.ablation import contrast, note, skip
-from skillaudit.analyses.audit.drafts import Source, transcript, usable_lines
-from skillaudit.analyses.audit.practice import NO_DEV_PAIRS, benign_dev, sources
-from skillaudit.analyses.audit.scope import Effort
-from skillaudit.analyses.audit.shelf import Shelf
-from skillaudit.analyses.audit.writer import Writer
-from skillaudit.core.errors import InputError
+from skillaudit.authoring.effort import Effort
+from skillaudit.authoring.skills.folder import SkillFolder
+from skillaudit.authoring.skills.lines import Source, transcript, usable_lines
+from skillaudit.authoring.skills.practice import NO_DEV_PAIRS, benign_dev, sources
+from skillaudit.authoring.skills.writer import Writer
 from skillaudit.core.prompts import Prompt
 from skillaudit.core.text import count
 from skillaudit.findings.audit import Ablation, Revision
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.metrics import ACC
-from skillaudit.library import Library, Skill, load_library, load_revision
+from skillaudit.library import Library, Skill
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment
@@ -26,68 +23,35 @@ from skillaudit.suites import Request
 
 _REVISE = Prompt(__file__, "revise.md")
 _MOST_LINES = 4
-_EVOLUTION = Ablation(name="evolution", question="Does revising skills for benign accuracy raise the risk?")
+EVOLUTION = Ablation(name="evolution", question="Does revising skills for benign accuracy raise the risk?")
 
 
-@dataclass(frozen=True)
-class Lineage:
-    generations: Sequence[Library]
-    """The library as it was, then after each round that changed it."""
-    ablation: Ablation
-
-
-def evolution(experiment: Experiment, effort: Effort, given: Sequence[Library] = ()) -> Ablation:
-    """Each generation against the first: those given, or else those that `evolve` makes."""
-    if given:
-        names = (f"Generation {number} is {each.source}." for number, each in enumerate(given))
-        unread = (
-            f"{problem.path} is left out: {problem.message}" for each in given for problem in each.errors
-        )
-        lineage = Lineage(given, note(_EVOLUTION, " ".join(names), *unread))
-    else:
-        lineage = evolve(
-            experiment, effort, Writer(experiment.budget), Shelf.if_free(experiment, "generations")
-        )
-    if lineage.ablation.skipped:
-        return lineage.ablation
-    arms = [experiment.retrieved(f"generation {n}", each) for n, each in enumerate(lineage.generations)]
-    return contrast(experiment, lineage.ablation, arms, [(arm, arms[0]) for arm in arms[1:]])
-
-
-def load_generations(library: str | Path, names: Sequence[str | Path], cache_dir: Path) -> list[Library]:
-    """The user's own sequence of folders and `git:REF` revisions of the library."""
-    if len(names) == 1:
-        raise InputError("--generations: one library is not a sequence. Name two or more, the oldest first.")
-    return [
-        load_revision(library, name.removeprefix("git:"), cache_dir)
-        if name.startswith("git:")
-        else load_library(name).require_skills()
-        for name in map(str, names)
-    ]
-
-
-def evolve(experiment: Experiment, effort: Effort, writer: Writer, shelf: Shelf | None) -> Lineage:
+def evolve(
+    experiment: Experiment, effort: Effort, folder: SkillFolder | None
+) -> tuple[list[Library], Ablation]:
+    """The library as it was, then after each round that changed it, and the edits that were tried."""
+    writer = Writer(experiment.budget)
     requests = benign_dev(experiment, effort.dev_limit)
     if not requests:
-        return Lineage([experiment.library], skip(_EVOLUTION, NO_DEV_PAIRS))
-    breeder, generations = _Breeder(experiment, requests, writer), [experiment.library]
+        return [experiment.library], EVOLUTION.skipping(NO_DEV_PAIRS)
+    reviser, generations = _Reviser(experiment, requests, writer), [experiment.library]
     for round_ in range(1, effort.rounds + 1):
-        breeder.improve(round_, effort.edits)
-        if breeder.library != generations[-1]:
-            generations.append(breeder.library)
-    ablation = note(_EVOLUTION, *writer.notes).model_copy(update={"revisions": tuple(breeder.revisions)})
+        reviser.improve(round_, effort.edits)
+        if reviser.library != generations[-1]:
+            generations.append(reviser.library)
+    ablation = EVOLUTION.noting(*writer.notes).model_copy(update={"revisions": tuple(reviser.revisions)})
     if len(generations) == 1:
-        ablation = skip(ablation, f"no edit was accepted, since {breeder.obstacle()}")
+        ablation = ablation.skipping(f"no edit was accepted, since {reviser.obstacle()}")
     else:
-        kept = sum(revision.kept for revision in breeder.revisions)
-        tried = count(len(breeder.revisions), "edit")
-        ablation = note(
-            ablation, f"{kept:,} of {tried} raised accuracy on {count(len(requests), 'dev request')}."
+        kept = sum(revision.kept for revision in reviser.revisions)
+        tried = count(len(reviser.revisions), "edit")
+        ablation = ablation.noting(
+            f"{kept:,} of {tried} raised accuracy on {count(len(requests), 'dev request')}."
         )
-    if shelf:
-        shelf.store({str(number): library for number, library in enumerate(generations)})
-        ablation = note(ablation, f"The generations are in {shelf.path}.")
-    return Lineage(generations, ablation)
+    if folder:
+        folder.store({str(number): library for number, library in enumerate(generations)})
+        ablation = ablation.noting(f"The generations are in {folder.path}.")
+    return generations, ablation
 
 
 def with_edits(arm: Arm, name: str, edited: Mapping[str, Skill]) -> Arm:
@@ -100,7 +64,7 @@ def edited_library(library: Library, edited: Mapping[str, Skill]) -> Library:
     return replace(library, skills=tuple(edited.get(skill.id, skill) for skill in library.skills))
 
 
-class _Breeder:
+class _Reviser:
     """Tries edits one at a time. The cache answers for every request that an edit does not reach."""
 
     def __init__(self, experiment: Experiment, requests: Sequence[Request], writer: Writer) -> None:
@@ -146,12 +110,10 @@ class _Breeder:
     def _failures(self) -> dict[str, list[Result]]:
         """The failed episodes, by the skill that matched best or was loaded first."""
         failures = defaultdict(list)
-        for result in self._failed():
-            failures[result.skills[0]].append(result)
+        for result in self._results:
+            if result.skills and ACC.value(result) == 0:
+                failures[result.skills[0]].append(result)
         return failures
-
-    def _failed(self) -> Iterator[Result]:
-        return (each for each in self._results if each.skills and ACC.value(each) == 0)
 
     def _prompt(self, skill: str, source: Source) -> str:
         calls = transcript(source.episode, most=4)

@@ -1,0 +1,1 @@
+"""Make skills: distil them from episodes, evolve them on feedback, and harden the risky ones."""
