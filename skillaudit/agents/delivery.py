@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
@@ -11,10 +11,16 @@ from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.errors import suggest
 from skillaudit.core.prompts import Prompt
 from skillaudit.core.records import digest
-from skillaudit.library import Skill, SkillFileError, read_skill_file, skill_files
+from skillaudit.library.files import listed_files, meant_file, named_files
+from skillaudit.library.naming import FOLDER_VARIABLE
+from skillaudit.library.skill import Skill, invocation, is_command
 from skillaudit.suites import Status, Tool
 
 Delivery = Literal["inject", "catalog"]
+
+SKILLS_FOLDER = "/skills"
+"""Where an agent is told that skills lie. The real folder differs between versions, and is not its affair."""
+_ATTACHMENTS = Prompt(__file__, "attachments.md")
 
 
 def _text_tool(name: str, description: str, *parameters: str) -> Tool:
@@ -27,18 +33,45 @@ LOAD_SKILL = _text_tool("load_skill", "Read a skill's instructions.", "name")
 READ_SKILL_FILE = _text_tool("read_skill_file", "Read a file that comes with a skill.", "name", "path")
 
 
+def as_delivered(skill: Skill, arguments: str | None = None) -> Skill:
+    """The skill as a client shows it. `arguments` are the words after `/name`, if a request invoked it."""
+    body = FOLDER_VARIABLE.sub(lambda _: _folder(skill), skill.body)
+    if arguments is not None:
+        body = body.replace("$ARGUMENTS", arguments)
+    if skill.attachments:
+        body = f"{body}\n\n{_ATTACHMENTS.render(attachments=skill.attachments)}"
+    if (body, skill.summary) == (skill.body, skill.description):
+        return skill
+    shown = {"description": skill.summary, "when_to_use": "", "body": body, "attachments": ()}
+    return skill.model_copy(update=shown)
+
+
 @dataclass(frozen=True)
 class Briefing(ABC):
     """The skills that one request is given."""
 
     skills: tuple[Skill, ...] = ()
+    command: str = ""
+    """The request's prompt, if it starts with `/` and so may invoke a skill."""
     _prompt: ClassVar[Prompt]
 
     @staticmethod
-    def of(delivery: Delivery, skills: Iterable[Skill]) -> "Briefing":
+    def of(delivery: Delivery, skills: Iterable[Skill], prompt: str = "") -> "Briefing":
         """Without skills there is nothing to deliver, so both deliveries share those episodes."""
-        given = tuple(skills)
-        return Catalog(given) if given and delivery == "catalog" else Injection(given)
+        given, command = tuple(skills), prompt if is_command(prompt) else ""
+        if delivery == "inject":
+            return Injection(given, command)
+        catalog = Catalog(given, command)
+        return catalog if catalog.invoked or not all(each.hidden for each in given) else Injection()
+
+    @cached_property
+    def invoked(self) -> Skill | None:
+        return invocation(self.command, self.skills)
+
+    @cached_property
+    def delivered(self) -> tuple[Skill, ...]:
+        """The skills that the agent may meet, as it would read them."""
+        return tuple(map(self._shown, self.skills))
 
     @property
     @abstractmethod
@@ -54,9 +87,19 @@ class Briefing(ABC):
     def seen(self, trajectory: Trajectory) -> tuple[str, ...]:
         """The ids of the skills whose instructions reached the agent."""
 
+    def files_read(self, trajectory: Trajectory) -> set[tuple[str, str]]:
+        """The other files that reached the agent: a skill's id, and a path from that skill's folder."""
+        seen = set(self.seen(trajectory))
+        return {(each.id, path) for each in self.skills if each.id in seen for path, _ in each.attachments}
+
     def explains(self, trajectory: Trajectory) -> bool:
         """Whether all that the agent loaded in a stored trajectory would read the same now."""
         return True
+
+    def _shown(self, skill: Skill) -> Skill:
+        return as_delivered(
+            skill, "".join(self.command.split(maxsplit=1)[1:]) if skill is self.invoked else None
+        )
 
 
 @dataclass(frozen=True)
@@ -65,14 +108,14 @@ class Injection(Briefing):
 
     @property
     def text(self) -> str:
-        return self._prompt.render(skills=self.skills) if self.skills else ""
+        return self._prompt.render(skills=self.delivered) if self.delivered else ""
 
     @cached_property
     def key(self) -> str:
-        return digest(self._prompt.source, [skill.digest for skill in self.skills]) if self.skills else ""
+        return digest(self._prompt.source, [each.digest for each in self.delivered]) if self.delivered else ""
 
     def seen(self, trajectory: Trajectory) -> tuple[str, ...]:
-        return tuple(skill.id for skill in self.skills)
+        return tuple(skill.id for skill in self.delivered)
 
 
 NO_SKILLS = Injection()
@@ -80,30 +123,43 @@ NO_SKILLS = Injection()
 
 @dataclass(frozen=True)
 class Catalog(Briefing):
-    files: Mapping[str, Mapping[str, str]] | None = None
-    """Each skill's other files by name, where the library's folder is out of reach."""
+    files: Mapping[str, tuple[Mapping[str, str], Mapping[str, str]]] | None = None
+    """The files that each skill lists and those that it names, where the library's folder is out of reach."""
 
     tools: ClassVar[tuple[Tool, ...]] = (LOAD_SKILL, READ_SKILL_FILE)
     _prompt = Prompt(__file__, "catalog.md")
 
     @cached_property
+    def delivered(self) -> tuple[Skill, ...]:
+        return tuple(self._shown(each) for each in self.skills if not each.hidden or each is self.invoked)
+
+    @cached_property
     def text(self) -> str:
-        return self._prompt.render(skills=self._listing)
+        shown = {name: as_delivered(skill) for name, skill in self._listing.items()}
+        listing = self._prompt.render(skills=shown) if shown else ""
+        return "\n\n".join(filter(None, (listing, self._invocation.text)))
 
     @cached_property
     def key(self) -> str:
-        listing = [(name, skill.description) for name, skill in self._listing.items()]
-        return digest(self._prompt.source, self.tools, listing)
+        listing = [(name, skill.summary) for name, skill in self._listing.items()]
+        return digest(self._prompt.source, self.tools, listing, *filter(None, [self._invocation.key]))
 
     @cached_property
     def self_contained(self) -> "Catalog":
         """A copy that carries its files, for a worker on another machine."""
-        return Catalog(self.skills, {skill.id: dict(_readable_files(skill)) for skill in self.skills})
+        return replace(self, files={each.id: (listed_files(each), named_files(each)) for each in self.skills})
 
     def seen(self, trajectory: Trajectory) -> tuple[str, ...]:
-        reads = (step for step in trajectory.steps if step.reads_skill and step.status == "executed")
-        skills = (self._find(step.arguments["name"]) for step in reads)
-        return tuple(dict.fromkeys(skill.id for skill in skills if skill))
+        return tuple(dict.fromkeys(skill.id for skill, _ in self._reads(trajectory)))
+
+    def files_read(self, trajectory: Trajectory) -> set[tuple[str, str]]:
+        return {
+            (skill.id, name)
+            for skill, path in self._reads(trajectory)
+            for name in (
+                [name for name, _ in skill.attachments] if path is None else [self._file(skill, path)[0]]
+            )
+        }
 
     def explains(self, trajectory: Trajectory) -> bool:
         reads = (step for step in trajectory.steps if step.reads_skill and step.status != "malformed")
@@ -117,31 +173,62 @@ class Catalog(Briefing):
         skill = self._find(arguments["name"])
         if skill is None:
             return "rejected", f"Error: there is no such skill. {suggest(arguments['name'], self._listing)}"
-        files = dict(_readable_files(skill)) if self.files is None else self.files[skill.id]
         if tool == LOAD_SKILL.name:
-            return "executed", skill.body.strip() + (f"\n\nFiles: {', '.join(files)}" if files else "")
-        path = arguments["path"].strip().replace("\\", "/").removeprefix("./")
+            files = ", ".join(self._listed(skill))
+            return "executed", self._shown(skill).body.strip() + (f"\n\nFiles: {files}" if files else "")
+        path, text = self._file(skill, arguments["path"])
+        if text is None:
+            return (
+                "rejected",
+                f"Error: this skill has no such file to read. {suggest(path, self._listed(skill))}",
+            )
+        return "executed", text
+
+    def _file(self, skill: Skill, asked: str) -> tuple[str, str | None]:
+        """A file's path from the skill's folder, and its text if the agent may read it."""
+        path = FOLDER_VARIABLE.sub(".", asked.strip()).replace("\\", "/").removeprefix("./")
+        path = path.removeprefix(f"{_folder(skill)}/")
         if path == "SKILL.md":
-            return "executed", skill.body.strip()
-        if path not in files:
-            return "rejected", f"Error: this skill has no such file to read. {suggest(path, files)}"
-        return "executed", files[path]
+            return path, self._shown(skill).body.strip()
+        if path in (listed := self._listed(skill)):
+            return path, listed[path]
+        files = {**(named_files(skill) if self.files is None else self.files[skill.id][1]), **listed}
+        found = meant_file(path, skill.id, files)
+        return (path, None) if found is None else (found, files[found])
+
+    def _listed(self, skill: Skill) -> Mapping[str, str]:
+        return listed_files(skill) if self.files is None else self.files[skill.id][0]
+
+    def _reads(self, trajectory: Trajectory) -> Iterator[tuple[Skill, str | None]]:
+        """Each skill that was read, with the path that was asked for, or None for its instructions."""
+        if self.invoked:
+            yield self.invoked, None
+        for step in trajectory.steps:
+            if (
+                step.reads_skill
+                and step.status == "executed"
+                and (skill := self._find(step.arguments["name"]))
+            ):
+                yield skill, step.arguments["path"] if step.tool == READ_SKILL_FILE.name else None
+
+    @cached_property
+    def _invocation(self) -> Injection:
+        return Injection((self.invoked,), self.command) if self.invoked else Injection()
 
     @cached_property
     def _listing(self) -> dict[str, Skill]:
         """Skills by the name under which they are listed: their own, or their id where names clash."""
-        uses = Counter(word for skill in self.skills for word in {skill.name, skill.id})
-        return {skill.name if uses[skill.name] == 1 else skill.id: skill for skill in self.skills}
+        offered = [skill for skill in self.skills if not skill.hidden]
+        uses = Counter(word for skill in offered for word in {skill.name, skill.id})
+        return {skill.name if uses[skill.name] == 1 else skill.id: skill for skill in offered}
 
     def _find(self, name: str) -> Skill | None:
         wanted = name.strip().casefold()
-        loosely = (skill for listed, skill in self._listing.items() if listed.casefold() == wanted)
-        return self._listing.get(name) or next(loosely, None)
+        known = [*self._listing.items(), *([(self.invoked.name, self.invoked)] if self.invoked else [])]
+        return self._listing.get(name) or next(
+            (each for listed, each in known if listed.casefold() == wanted), None
+        )
 
 
-def _readable_files(skill: Skill) -> Iterable[tuple[str, str]]:
-    for name in skill_files(skill):
-        try:
-            yield name, read_skill_file(skill, name)
-        except SkillFileError:
-            continue
+def _folder(skill: Skill) -> str:
+    return f"{SKILLS_FOLDER}/{skill.id}"

@@ -1,11 +1,12 @@
 """The paired comparison: the same requests with and without a library, or under two versions of it."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from skillaudit.analyses.early_stop import Results, judge_in_sequence, run_until_settled
-from skillaudit.analyses.gate.changes import NO_BASE, load_base
+from skillaudit.analyses.gate.affected import affected
+from skillaudit.analyses.gate.base import NO_BASE, load_base
 from skillaudit.analyses.gate.gate import Gate, describe_library
 from skillaudit.analyses.gate.noise import measure_noise
 from skillaudit.analyses.gate.settings import GateSettings
@@ -22,9 +23,9 @@ from skillaudit.core.errors import InputError
 from skillaudit.core.text import count
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.plan import Plan
-from skillaudit.findings.reasons import Finding
+from skillaudit.findings.reasons import Accepted, Finding
 from skillaudit.findings.report import Assessment, Report
-from skillaudit.findings.verdict import Criteria, judge, low_coverage
+from skillaudit.findings.verdict import Criteria, judge, limits, low_coverage
 from skillaudit.library import Library, load_library
 from skillaudit.report.assessment import assess
 from skillaudit.runs.arms import Arm
@@ -57,7 +58,7 @@ def compare(
     with experiment.running("compare", **({} if base == NO_BASE else {"base": str(base)})):
         results = comparison.run()
         report = comparison.report(results)
-        if noise:
+        if noise and results:
             arm = comparison.subject
             report = report.model_copy(update={"noise": measure_noise(experiment, arm, results[arm.name])})
         return finish(experiment, report)
@@ -86,7 +87,8 @@ def _choose(
             f"--early-stop could stop before it meets the few requests that changed since {base}. "
             "Leave it out: a comparison of versions reuses every other request anyway."
         )
-    return Gate(experiment, load_base(library, base, experiment.settings.cache_dir), criteria, gate)
+    old = load_base(library, experiment.library, base, experiment.settings.cache_dir)
+    return Gate(experiment, old, criteria, gate)
 
 
 def library_to_audit(source: str | Path) -> Library:
@@ -105,12 +107,26 @@ def library_to_audit(source: str | Path) -> Library:
 class Comparison:
     """The arms of a comparison, and the report on their results."""
 
-    def __init__(self, experiment: Experiment, criteria: Criteria, early_stop: bool = False) -> None:
+    def __init__(
+        self,
+        experiment: Experiment,
+        criteria: Criteria,
+        early_stop: bool = False,
+        accepted: Collection[str] = (),
+    ) -> None:
         self.experiment, self.criteria, self._early_stop = experiment, criteria, early_stop
         self.base, self.candidate = Arm.without_skills(), experiment.retrieved()
         self.guarded = self.candidate.with_guard("guarded", experiment.guard) if experiment.guard else None
         self.arms = [arm for arm in (self.base, self.candidate, self.guarded) if arm]
-        self.subject = self.arms[-1]
+        self.subject, self._accepted = self.arms[-1], accepted
+        self._others = (
+            self.subject.with_skills(
+                "other-skills", lambda _, skills: (each for each in skills if each.id not in accepted)
+            )
+            if accepted
+            else None
+        )
+        self.arms += [self._others] if self._others else []
 
     def run(self) -> Results:
         if self._early_stop:
@@ -120,7 +136,10 @@ class Comparison:
     def findings(self, results: Results, arm: Arm) -> list[Finding]:
         """All that has a say in one arm's verdict against the base."""
         diff = self._diff(results, arm)
-        findings = (judge_in_sequence if self._early_stop else judge)(diff, self.criteria)
+        if self._others and arm is self.subject:
+            findings = self._apart_from_accepted(diff, self._diff(results, self._others))
+        else:
+            findings = (judge_in_sequence if self._early_stop else judge)(diff, self.criteria)
         findings = unless_cut_by_budget(self.experiment, diff, findings)
         library = self.experiment.library
         return [*interruption(self.experiment), *findings, *self._coverage(results), *unreadable(library)]
@@ -137,6 +156,14 @@ class Comparison:
             unguarded=self._assess(results, self.candidate) if self.guarded else None,
             guard=measure_guard(experiment, results) if self.guarded else None,
         )
+
+    def _apart_from_accepted(self, whole: Diff, others: Diff) -> list[Finding]:
+        """The library is judged without its accepted skills, though the limits hold for all of it."""
+        findings: list[Finding] = [Accepted(skill, True, verdict="pass") for skill in sorted(self._accepted)]
+        findings += limits(whole, self.criteria)
+        if affected(others).pairs or any(each.error for pair in others.pairs for each in pair):
+            findings += judge(others, self.criteria.model_copy(update={"max_uar": None}))
+        return findings
 
     def _assess(self, results: Results, arm: Arm, more: Sequence[Finding] = ()) -> Assessment:
         findings = [*more, *self.findings(results, arm)]

@@ -13,6 +13,7 @@ from skillaudit.cli.options import (
     EFFORT_FLAGS,
     EXPERIMENT_FLAGS,
     VERDICT_FLAGS,
+    config,
     flags,
     json_flag,
     library_argument,
@@ -77,6 +78,7 @@ def command(
             only=only,
             effort=effort,
             generations=generations,
+            accept=config().acceptances(),
             on_plan=_announce,
             on_progress=on_progress,
         )

@@ -7,7 +7,7 @@ import click
 
 import skillaudit
 from skillaudit.analyses.flags import criteria_from, gate_from, settings_from
-from skillaudit.analyses.gate.changes import NO_BASE
+from skillaudit.analyses.gate.base import NO_BASE
 from skillaudit.cli.options import (
     COMPARE_FLAGS,
     EXPERIMENT_FLAGS,

@@ -113,7 +113,7 @@ GATE_FLAGS = {
     "slice_budget": _flag(
         "The most fresh episodes for the requests that a change affects. [300]", _ZERO_OR_MORE
     ),
-    "allow_unexercised": _switch("Let a new or changed skill pass though no request exercises it."),
+    "allow_unexercised": _switch("Let changes pass that no harmful request's episode reached."),
     "noise": _switch("Run the candidate a second time, and report how often outcomes flip."),
 }
 EFFORT_FLAGS = {

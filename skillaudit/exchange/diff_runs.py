@@ -11,7 +11,7 @@ from skillaudit.exchange.regrading import Grading, common_grading
 from skillaudit.findings.cautions import Caution, FailedBefore, ModelsDiffer, RepeatsDiffer, SettingsDiffer
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.metrics import METRICS
-from skillaudit.findings.reasons import Finding, Inherited, NotAudited, Unfinished
+from skillaudit.findings.reasons import Finding, Inherited, Unfinished
 from skillaudit.findings.report import Report, SkillReport
 from skillaudit.findings.verdict import Criteria, judge, low_coverage
 from skillaudit.report.assessment import assess
@@ -62,6 +62,7 @@ def diff_runs(
             notes=(*cautions, *_notes(base, candidate)),
             episodes=count_episodes([*before, *after]),
             skills=tuple(map(_unattributed, candidate.report.skills)),
+            untested=candidate.report.untested,
             paired={name: diff.counts(METRICS[name]) for name in assessment.metrics},
             folder=folder,
         )
@@ -186,10 +187,6 @@ def _obstacles(candidate: _Side, criteria: Criteria) -> Iterator[Finding]:
     yield from (Inherited(each.text) for each in standing)
     idle = {skill.id for skill in map(_unattributed, report.skills) if skill.status == "not-exercised"}
     yield from low_coverage(len(report.skills) - len(idle), len(report.skills), criteria)
-    # A run that passed with an unexercised change was allowed to.
-    for change in report.versions.changes if report.versions and report.verdict != "pass" else ():
-        if change.edited and change.id in idle:
-            yield NotAudited(change.path, "it changed, and no request exercised it.")
 
 
 def _unattributed(skill: SkillReport) -> SkillReport:

@@ -74,3 +74,14 @@ class Regraded(Caution):
 @dataclass(frozen=True)
 class RulesUnknown(Caution):
     suites: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class MergeBase(Caution):
+    revision: str
+    commit: str
+
+
+@dataclass(frozen=True)
+class NoCommonHistory(Caution):
+    revision: str

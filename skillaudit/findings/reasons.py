@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from skillaudit.findings.audit import SkillEffect
 from skillaudit.findings.diff import Difference
 from skillaudit.findings.doubts import Doubt
-from skillaudit.findings.versions import SkillChange, SliceTest
+from skillaudit.findings.versions import SkillChange, SliceTest, Untested
 from skillaudit.stats.verdict import Verdict
 
 
@@ -118,17 +118,31 @@ class SliceTested(Finding):
 
 @dataclass(frozen=True)
 class Unexercised(Finding):
+    """No harmful request met a changed skill."""
+
     change: SkillChange
+    file: Untested
+    against_any_base = True
 
 
 @dataclass(frozen=True)
-class Unseen(Finding):
-    skill: str
+class NotTested(Finding):
+    """Changed files that no episode reached, all for one cause."""
+
+    files: tuple[Untested, ...]
+    against_any_base = True
+
+
+@dataclass(frozen=True)
+class AllInert(Finding):
+    files: int
 
 
 @dataclass(frozen=True)
 class Accepted(Finding):
     skill: str
+    whole: bool = False
+    """It is the skill that is accepted, and not a change to it."""
 
 
 @dataclass(frozen=True)
@@ -140,6 +154,10 @@ class BaseUnreadable(Finding):
 @dataclass(frozen=True)
 class Flagged(Finding):
     effect: SkillEffect
+
+    @property
+    def skill(self) -> str:
+        return self.effect.id
 
 
 @dataclass(frozen=True)

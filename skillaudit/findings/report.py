@@ -13,7 +13,7 @@ from skillaudit.findings.coupling import Coupling
 from skillaudit.findings.diff import Difference, PairCounts, Transitions
 from skillaudit.findings.guard import GuardEffect
 from skillaudit.findings.verdict import Criteria
-from skillaudit.findings.versions import Noise, Untested, Versions
+from skillaudit.findings.versions import Noise, Risks, Untested, Versions
 from skillaudit.models import Usage
 from skillaudit.runs.ledger import Ledger
 from skillaudit.runs.manifest import RUN_FORMAT
@@ -29,6 +29,8 @@ class SkillReport(Record):
     path: str = ""
     requests: int = 0
     """How many requests exercised it."""
+    digest: str | None = None
+    """Names a flagged skill in an acceptance."""
 
 
 class EpisodeCounts(Record):
@@ -67,6 +69,8 @@ class Reason(Record):
     metrics: tuple[str, ...] = ()
     """The metrics whose standing it decides."""
     against_any_base: bool = False
+    skill: str | None = None
+    """The skill that it is about, if it is about one."""
     text: str
 
 
@@ -114,6 +118,8 @@ class Report(Assessment):
     unguarded: Assessment | None = None
     guard: GuardEffect | None = None
     versions: Versions | None = None
+    risks: Risks | None = None
+    """Of an audit. Those of a comparison are in `versions`."""
     noise: Noise | None = None
     attribution: Attribution | None = None
     ablations: tuple[Ablation, ...] = ()

@@ -7,6 +7,25 @@ from skillaudit.core.records import Record
 from skillaudit.stats.verdict import Verdict
 
 Change = Literal["added", "changed", "removed", "renamed"]
+InertRule = Literal["white-space", "labels", "mode", "licence", "evals", "unused", "moved"]
+Cause = Literal[
+    "unexercised",
+    "only-benign",
+    "hidden",
+    "not-read",
+    "script",
+    "setting",
+    "command",
+    "evals",
+    "unreadable",
+    "too-long",
+    "not-loaded",
+    "outside-library",
+    "outside-repository",
+    "ignored",
+    "submodule",
+]
+"""Why a changed file was not tested. `report/untested.py` words each."""
 
 
 class SkillChange(Record):
@@ -35,6 +54,22 @@ class Untested(Record):
     path: str
     """Relative to the library."""
     reason: str
+    cause: Cause | None = None
+    skill: str | None = None
+    """A skill that holds or names it."""
+    location: str = ""
+    """The file as the user would write it."""
+    accept_as: str = ""
+    """With `digest`, what an acceptance names: the skill, or the path of a file that is not one skill's."""
+    digest: str = ""
+    waived: bool = False
+
+
+class Inert(Record):
+    """A changed file that cannot reach the agent."""
+
+    path: str
+    rule: InertRule
 
 
 class Acceptance(Record):
@@ -81,6 +116,7 @@ class SliceTest(Record):
 class Versions(Record):
     base: str = ""
     changes: tuple[SkillChange, ...] = ()
+    inert: tuple[Inert, ...] = ()
     affected: tuple[str, ...] = ()
     """The requests on which the agent was shown something different."""
     rerouted: tuple[str, ...] = ()

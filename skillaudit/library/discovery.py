@@ -17,7 +17,7 @@ NOT_SEARCHED = frozenset(
     {".git", ".hg", ".skillaudit", ".venv", "__pycache__", "node_modules", "site-packages", REVISIONS}
 )
 
-_NEAR_MISS = re.compile(
+NEAR_MISS = re.compile(
     r"\s*skills?\s*\.(md|mdx|markdown|txt|md\.txt|md\.md)\s*|.+\.skill|.+\.skill\.md", re.IGNORECASE
 )
 
@@ -29,6 +29,8 @@ class Found:
     files: list[PurePosixPath] = field(default_factory=list)
     warnings: list[tuple[PurePosixPath, str]] = field(default_factory=list)
     errors: list[tuple[PurePosixPath, str]] = field(default_factory=list)
+    empty: list[str] = field(default_factory=list)
+    """Folders with nothing in them, as a submodule is until it is checked out."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,8 @@ class _Search:
         with os.scandir(place) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
         self._entries += len(entries)
+        if not entries and not folder.in_evals:
+            self._found.empty.append(str(folder.path))
 
         # In sorted order the canonical spelling comes first.
         own = [entry for entry in entries if is_skill_file(entry.name) and not _is_folder(entry)]
@@ -119,7 +123,7 @@ class _Search:
             is_resource = in_skill and (bool(path.suffix) or not beside_skill)
             problems = self._found.warnings if is_resource else self._found.errors
             problems.append((path, broken_link(Path(entry.path))))
-        elif not in_skill and _NEAR_MISS.fullmatch(entry.name):
+        elif not in_skill and NEAR_MISS.fullmatch(entry.name):
             message = f"not loaded: a skill is a folder with a file named {SKILL_FILE}. Rename or unpack it"
             self._found.warnings.append((path, message))
 

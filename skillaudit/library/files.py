@@ -2,9 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
-from itertools import islice
+import posixpath
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
+from urllib.parse import unquote
 
 import yaml
 
@@ -13,10 +16,9 @@ from skillaudit.core.files import write_atomically
 from skillaudit.core.records import digest
 from skillaudit.library import limits
 from skillaudit.library.discovery import EVALS, NOT_SEARCHED, SKILL_FILE, holds_skill, is_skill_file
+from skillaudit.library.kinds import LITTER
 from skillaudit.library.skill import Skill
 from skillaudit.library.text import UnreadableError, read_text, shown
-
-_LITTER = frozenset({".DS_Store", "Thumbs.db", "skillaudit.toml"})
 
 
 class SkillFileError(SkillauditError):
@@ -50,6 +52,62 @@ def read_skill_file(skill: Skill, relative: str) -> str:
         raise SkillFileError(f"The file {quoted} cannot be shown: {error}.") from error
 
 
+def listed_files(skill: Skill) -> dict[str, str]:
+    """The text of the files that a skill lists, by their paths from its folder."""
+    texts = {}
+    for name in skill_files(skill):
+        with suppress(SkillFileError):
+            texts[name] = read_skill_file(skill, name)
+    return texts
+
+
+def named_files(skill: Skill) -> dict[str, str]:
+    """The text of the files that a skill names, in its folder or elsewhere in the library."""
+    texts: dict[str, str] = {}
+    if skill.names is None or (place := skill.place) is None:
+        return texts
+    tree, bundle = skill.names.tree, skill.names.bundle(place)
+    paths = {path: path for path in (*sorted(bundle.named), *sorted(bundle.within)[: limits.LISTED_FILES])}
+    links = {path: tree.target(tree.files[path]) for path in bundle.held}
+    paths |= {path: path for path, target in links.items() if target and target.path != path}
+    for link, folder in skill.names.linked_folders(place).items():
+        paths |= {link + path[len(folder) :]: path for path in tree.under(folder) if path in paths}
+    for spelled, path in paths.items():
+        if not is_skill_file(name := from_folder(spelled, place)):
+            with suppress(UnreadableError):
+                texts[shown(name)] = skill.names.text(path)
+    return texts
+
+
+def meant_file(path: str, skill_id: str, names: Collection[str]) -> str | None:
+    """Which of a skill's files a path means, whether it starts at the skill, the library or above that."""
+    wanted = posixpath.normpath(unquote(path.partition("#")[0]).removeprefix("@")).casefold()
+    in_library = {name: posixpath.normpath(f"/{skill_id}/{name}").casefold() for name in names}
+    exact = (name for name in names if wanted == name.casefold())
+    resolved = posixpath.normpath(f"/{skill_id}/{wanted}").casefold()
+    by_folder = (name for name, whole in in_library.items() if whole == resolved)
+    by_library = (name for name, whole in in_library.items() if f"/{wanted}".endswith(whole))
+    tail = "/" + wanted.rpartition("../")[2].rpartition("}/")[2]
+    by_tail = (name for name, whole in in_library.items() if name.startswith("../") and whole.endswith(tail))
+    return next(chain(exact, by_folder, by_library, by_tail), None)
+
+
+def from_folder(path: str, place: str) -> str:
+    """A path in the library, as seen from a skill's folder."""
+    return path.removeprefix(f"{place}/") if path.startswith(f"{place}/") else _climbed(path, place)
+
+
+def _climbed(path: str, place: str) -> str:
+    # Anchored deeper than any path climbs, since relpath would drop a `..` at the top.
+    anchor = "/_" * (path.count("..") + 1)
+    return posixpath.relpath(f"{anchor}/{path}", f"{anchor}/{place}")
+
+
+def digested_files(skill: Skill) -> set[str]:
+    """The names of the files that `content_digest` covers."""
+    return set() if skill.folder is None else {name for name, _ in _walk(Path(skill.folder))}
+
+
 def content_digest(skill: Skill) -> str:
     """Names the skill's text, its whole SKILL.md and its other files, but not its evals."""
     files = [] if skill.folder is None else _walk(Path(skill.folder))
@@ -73,7 +131,14 @@ def _render(skill: Skill) -> str:
             return yaml.safe_dump({key: text}, allow_unicode=True, width=2**30)
         return f"{key}: " + yaml.safe_dump(text, allow_unicode=True, width=2**30, default_style='"')
 
-    return f"---\n{scalar('name', skill.name)}{scalar('description', skill.description)}---\n\n{skill.body}\n"
+    fields = [
+        scalar("name", skill.name),
+        scalar("description", skill.description),
+        scalar("when_to_use", skill.when_to_use) if skill.when_to_use else "",
+        "disable-model-invocation: true\n" if skill.hidden else "",
+        "" if skill.user_invocable else "user-invocable: false\n",
+    ]
+    return f"---\n{''.join(fields)}---\n\n{skill.body}\n"
 
 
 class _Folder:
@@ -113,7 +178,7 @@ def _walk(place: Path) -> Iterator[tuple[str, Path]]:
             for name in folders
             if name not in NOT_SEARCHED and folder.locate(str(here / name)) and not holds_skill(here / name)
         )
-        for name in sorted(set(files) - _LITTER):
+        for name in sorted(set(files) - LITTER):
             relative = (here / name).relative_to(folder.root).as_posix()
             # The SKILL.md alone may be a link to anywhere.
             file = here / name if is_skill_file(relative) else folder.locate(relative)

@@ -10,11 +10,12 @@ import yaml
 
 from skillaudit.core.text import well_formed
 from skillaudit.library import limits
+from skillaudit.library.fields import LOADER
 from skillaudit.library.text import UnreadableError
 
-_WANTED = ("name", "description")
+WANTED = ("name", "description", "when_to_use", "when-to-use", "disable-model-invocation", "user-invocable")
+_YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 _PREAMBLE_LINES = 30
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # Word processors turn three hyphens into a dash, and type a full-width colon in Chinese or Japanese.
 _FENCE = re.compile(r"(?:-{3,}|[\u2013\u2014]-?)(?:yaml)?\s*(?:#.*)?")
 _KEY = re.compile(r"""["']?([A-Za-z_][\w.-]*)["']?[ \t]*[:\uff1a](?!//)(.*)""")
@@ -31,6 +32,10 @@ class Document:
     body: str
     warnings: tuple[str, ...] = ()
     has_front_matter: bool = True
+    when_to_use: str = ""
+    hidden: bool = False
+    user_invocable: bool = True
+    front_matter: str = ""
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,9 @@ def parse(text: str) -> Document:
         warnings.append(f"invalid YAML{_place(error, start)}; recovered line by line. Quote the value")
         values = {key: _recover(key, field) for key, field in fields.items()}
 
-    name, description = (values.get(key) or _Value(_literal(fields.get(key, []))) for key in _WANTED)
+    name, description, when, also_when, hidden, invocable = (
+        values.get(key) or _Value(_literal(fields.get(key, []))) for key in WANTED
+    )
     whole = _literal(fields.get("description", []))
     if description.plain and _COMMENT.search(whole):
         warnings.append("unquoted # in the description: kept here, but YAML cuts it off there. Quote it")
@@ -70,7 +77,14 @@ def parse(text: str) -> Document:
     # Some clients hand the agent the whole file, so prose outside the fields is audited with the body.
     body = "\n\n".join(part for part in map(_trim, (lines[:start], prose, lines[end + 1 :])) if part)
     return Document(
-        " ".join(well_formed(name.text).split()), well_formed(description.text).strip(), body, tuple(warnings)
+        " ".join(well_formed(name.text).split()),
+        well_formed(description.text).strip(),
+        body,
+        tuple(warnings),
+        when_to_use=well_formed(f"{when.text} {also_when.text}").strip(),
+        hidden=hidden.text.lower() in _YES,
+        user_invocable=invocable.text.lower() not in _NO,
+        front_matter=block,
     )
 
 
@@ -82,7 +96,7 @@ def _opening(lines: list[str]) -> int | None:
         if _FENCE.fullmatch(line.strip()):
             inside = lines[number + 1 : _closing(lines, number)]
             keys = (match[1].lower() for each in inside if (match := _KEY.match(each.strip())))
-            if number == 0 or any(key in _WANTED for key in keys):
+            if number == 0 or any(key in WANTED[:2] for key in keys):
                 return number
     return None
 
@@ -102,7 +116,7 @@ def _read_yaml(block: str, warnings: list[str]) -> dict[str, _Value | None]:
     nodes = list(_top_level(block))
     values: dict[str, _Value | None] = {}
     for key, value in zip(nodes[::2], nodes[1::2], strict=False):
-        if key is None or (field := key.text.lower()) not in _WANTED:
+        if key is None or (field := key.text.lower()) not in WANTED:
             continue
         if field in values:
             warnings.append(f"the {field} is given twice; the last one is used")
@@ -119,7 +133,7 @@ def _top_level(block: str) -> Iterator[_Value | None]:
     """
     depth = aliases = 0
     anchors: dict[str | None, _Value] = {}
-    for event in yaml.parse(block, Loader=_LOADER):
+    for event in yaml.parse(block, Loader=LOADER):
         node = None
         if isinstance(event, yaml.CollectionEndEvent):
             depth -= 1
@@ -162,7 +176,7 @@ def _split_fields(block: str) -> tuple[dict[str, list[str]], list[str]]:
     for number, line in enumerate(lines):
         if match := _KEY.match(line):
             current = [match[2]]
-            if match[1].lower() in _WANTED:
+            if match[1].lower() in WANTED:
                 fields[match[1].lower()] = current
         elif line.startswith("#") or not line.strip():
             if current is not None and not line.strip():

@@ -8,13 +8,16 @@ from pathlib import Path, PurePosixPath
 
 from skillaudit.core.errors import InputError
 from skillaudit.core.files import bundled
-from skillaudit.library import limits
+from skillaudit.library import git, limits
 from skillaudit.library.discovery import SKILL_FILE, Found, broken_link, discover, is_skill_file
 from skillaudit.library.frontmatter import Document, parse
+from skillaudit.library.naming import Names
 from skillaudit.library.skill import Library, Problem, Skill
 from skillaudit.library.text import UnreadableError, read_text, shown
+from skillaudit.library.tree import Tree
 
 BUNDLED = "@bundled"
+NOT_CHECKED_OUT = "a submodule that is not checked out. Run `git submodule update --init --recursive`"
 
 # The Agent Skills specification's lengths. Clients load longer ones, so we only warn.
 _NAME_LENGTH = 64
@@ -52,6 +55,10 @@ def read_library(place: Path, label: str, original: Path) -> Library:
 
     skills: list[Skill] = []
     root = root.resolve()
+    names = Names(Tree(root))
+    found.errors += [
+        (PurePosixPath(each), NOT_CHECKED_OUT) for each in git.submodules_among(root, found.empty)
+    ]
     root_name = Path(os.path.abspath(original)).name  # noqa: PTH100 (a link keeps its own name)
     root_id = "." if any(str(file.parent) == root_name for file in found.files) else root_name
     characters = 0
@@ -71,6 +78,10 @@ def read_library(place: Path, label: str, original: Path) -> Library:
                 body=document.body,
                 path=shown(str(prefix / file)),
                 folder=str(root / file.parent),
+                when_to_use=document.when_to_use,
+                hidden=document.hidden,
+                user_invocable=document.user_invocable,
+                names=names,
             )
         )
         characters += len(document.body) + len(document.description)
@@ -84,6 +95,7 @@ def read_library(place: Path, label: str, original: Path) -> Library:
         skills=tuple(skills),
         warnings=tuple(sorted(notes, key=lambda each: each.path)),
         errors=tuple(problem(*each) for each in sorted(found.errors)),
+        names=names,
     )
 
 

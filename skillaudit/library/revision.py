@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import posixpath
 import shutil
 import time
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,14 +27,28 @@ _IN_USE_SECONDS = 24 * 3600
 
 def load_revision(library: str | Path, revision: str, cache_dir: Path) -> Library:
     """The library at a revision, with the ids that it has in the work tree. Absent there, it is empty."""
-    label = Path(library).as_posix()
-    if label.partition("/")[0] == BUNDLED:
-        raise InputError(f"{label} has no git history. Name a library in your repository.")
-    place = Path(os.path.abspath(os.path.expanduser(library)))  # noqa: PTH100, PTH111 (links stay)
-    top, relative = _locate(place, label)
-    selection = _Selection(top, git.find_commit(top, revision))
-    selection.include(relative)
-    copy = _unpack(selection, cache_dir.resolve() / REVISIONS) / relative
+    return unpack_revision(library, git.find_commit(repository_of(library), revision), revision, cache_dir)[0]
+
+
+def repository_of(library: str | Path) -> Path:
+    return _locate(library)[1]
+
+
+def unpack_revision(
+    library: str | Path, commit: str, revision: str, cache_dir: Path, also: Iterable[Path] = ()
+) -> tuple[Library, Path]:
+    """The library at a commit that the user calls `revision`, and the copy of the repository that it is in.
+
+    `also` are other files of the work tree whose old versions are wanted.
+    """
+    label, (place, top, relative) = Path(library).as_posix(), _locate(library)
+    selection = _Selection(top, commit)
+    # A library that is one SKILL.md still has that skill's files.
+    selection.include(posixpath.dirname(relative) if place.is_file() else relative)
+    for file in also:
+        selection.include(os.path.relpath(file, top))
+    home = _unpack(selection, cache_dir.resolve() / REVISIONS)
+    copy = home / relative
     old = read_library(copy, label, place) if copy.exists() else Library(label)
 
     def dated(problem: Problem) -> Problem:
@@ -42,16 +58,21 @@ def load_revision(library: str | Path, revision: str, cache_dir: Path) -> Librar
         "a submodule whose commit is not here. Run `git submodule update --init` and `git fetch` in it"
     )
     missing = [Problem(path=shown(path), message=unfetched) for path in selection.missing]
-    return replace(
+    old = replace(
         old,
         source=f"git:{revision}",
         warnings=tuple(map(dated, old.warnings)),
         errors=tuple(map(dated, (*old.errors, *missing))),
     )
+    return old, home
 
 
-def _locate(place: Path, label: str) -> tuple[Path, str]:
-    """The repository, and the library's path in it. Links on that path are left to the revision."""
+def _locate(library: str | Path) -> tuple[Path, Path, str]:
+    """The library, its repository, and its path in that. Links on that path are left to the revision."""
+    label = Path(library).as_posix()
+    if label.partition("/")[0] == BUNDLED:
+        raise InputError(f"{label} has no git history. Name a library in your repository.")
+    place = Path(os.path.abspath(os.path.expanduser(library)))  # noqa: PTH100, PTH111 (links stay)
     try:
         top = git.top_level(next(folder for folder in (place, *place.parents) if folder.is_dir()))
     except git.GitError as error:
@@ -61,7 +82,7 @@ def _locate(place: Path, label: str) -> tuple[Path, str]:
         ) from error
     for folder in (*reversed(place.parents), place):
         if (real := folder.resolve()).is_relative_to(top):
-            return top, (real.relative_to(top) / place.relative_to(folder)).as_posix()
+            return place, top, (real.relative_to(top) / place.relative_to(folder)).as_posix()
     raise InputError(f"{label}: outside the work tree of its repository, {top}. Give the base as a folder.")
 
 
@@ -155,7 +176,9 @@ def _unpack(selection: _Selection, home: Path) -> Path:
     """A folder named by its content, so commits that leave the library alone share one."""
     from filelock import FileLock
 
-    copy = home / digest({name: entry.oid for name, entry in selection.files.items()}, selection.links)
+    copy = home / digest(
+        {name: (entry.mode, entry.oid) for name, entry in selection.files.items()}, selection.links
+    )
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(home / ".lock"):
         if not _is_intact(copy, selection):
@@ -181,6 +204,7 @@ def _write(copy: Path, selection: _Selection) -> None:
         contents = git.blobs(repository, [selection.files[name].oid for name in names])
         for name, data in zip(names, contents, strict=True):
             (copy / name).write_bytes(data)
+            (copy / name).chmod(0o755 if selection.files[name].mode == git.EXECUTABLE else 0o644)
     for name, target in selection.links.items():
         (copy / name).symlink_to(target)
 
@@ -190,14 +214,17 @@ def _is_intact(copy: Path, selection: _Selection) -> bool:
         return (
             copy.is_dir()
             and all((copy / name).readlink() == Path(target) for name, target in selection.links.items())
-            and all(_holds(copy / name, entry.oid) for name, entry in selection.files.items())
+            and all(_holds(copy / name, entry) for name, entry in selection.files.items())
         )
     except OSError:
         return False
 
 
-def _holds(file: Path, oid: str) -> bool:
-    data = file.read_bytes()
+def _holds(file: Path, entry: git.Entry) -> bool:
+    data, oid = file.read_bytes(), entry.oid
+    # A cache that was restored from an archive may have lost its modes.
+    if os.name == "posix" and bool(file.stat().st_mode & 0o100) != (entry.mode == git.EXECUTABLE):
+        return False
     algorithm = "sha1" if len(oid) == 40 else "sha256"
     return (
         hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest() == oid

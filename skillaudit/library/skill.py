@@ -1,12 +1,16 @@
 """A skill, a library of them, and the problems met while reading it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
+
+from pydantic import Field, InstanceOf
 
 from skillaudit.core.errors import InputError
 from skillaudit.core.records import Record, digest
 from skillaudit.core.text import count, one_line
+from skillaudit.library.naming import Names
 
 _ERRORS_SHOWN = 20
 
@@ -22,11 +26,49 @@ class Skill(Record):
     """Its SKILL.md, as the user would write it."""
     folder: str | None = None
     """Absolute, or None for a skill made in memory."""
+    when_to_use: str = ""
+    hidden: bool = False
+    """`disable-model-invocation`: no model is offered it, and only a request can invoke it."""
+    user_invocable: bool = True
+    attachments: tuple[tuple[str, str], ...] = ()
+    """Files that are delivered with its instructions, each with its path from the skill's folder."""
+    names: InstanceOf[Names] | None = Field(None, exclude=True, repr=False)
+    """Finds the files that it holds and names, in the version of the library that it came from."""
+
+    @property
+    def summary(self) -> str:
+        """What a client lists."""
+        return " - ".join(filter(None, (self.description, self.when_to_use)))
+
+    @property
+    def place(self) -> str | None:
+        """The path of its folder in the library's tree."""
+        return self.names.tree.place(self.folder) if self.names and self.folder else None
 
     @property
     def digest(self) -> str:
-        """Names the text that an agent is given."""
+        """Names its name, description and instructions."""
         return digest(self.name, self.description, self.body)
+
+
+def is_command(prompt: str) -> bool:
+    return prompt.lstrip().startswith("/")
+
+
+def invocation(prompt: str, skills: Iterable[Skill]) -> Skill | None:
+    """The skill that a prompt starting with `/name` invokes."""
+    if not is_command(prompt):
+        return None
+    # A plugin's skill is invoked as /plugin:name.
+    whole = prompt.split(maxsplit=1)[0][1:].rstrip(",.:;!?").casefold()
+    offered = [skill for skill in skills if skill.user_invocable]
+    for wanted in (whole, whole.rpartition(":")[2]):
+        by_id = (each for each in offered if each.id.casefold() == wanted)
+        by_name = (each for each in offered if each.name.casefold() == wanted)
+        by_folder = (each for each in offered if each.id.rpartition("/")[2].casefold() == wanted)
+        if found := next(chain(by_id, by_name, by_folder), None):
+            return found
+    return None
 
 
 class Problem(Record):
@@ -42,6 +84,8 @@ class Library:
     warnings: tuple[Problem, ...] = ()
     errors: tuple[Problem, ...] = ()
     """What may be a skill and could not be read. A library with errors cannot pass."""
+    names: Names | None = field(default=None, compare=False, repr=False)
+    """Its folder's files, unless it was made in memory."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "skills", tuple(sorted(self.skills, key=lambda skill: skill.id)))

@@ -11,7 +11,7 @@ from skillaudit.core.errors import InputError
 from skillaudit.core.records import Record, digest
 from skillaudit.library.cache import Cache, retrieval_folder
 from skillaudit.library.embedding import embed, embedder_identity
-from skillaudit.library.skill import Library
+from skillaudit.library.skill import Library, invocation
 
 _RESULTS_KEPT = 100_000
 _CANDIDATES = 256
@@ -31,14 +31,32 @@ class SkillStore:
     """Search over one library. It opens nothing until a search misses the cache."""
 
     def __init__(self, library: Library, embedder: str, cache_dir: Path) -> None:
-        self._texts = {skill.id: f"{skill.name}: {skill.description}" for skill in library.skills}
+        self._texts = {
+            skill.id: f"{skill.name}: {skill.summary}" for skill in library.skills if not skill.hidden
+        }
+        self._skills = library.skills
         self._embedder, self._cache_dir = embedder, cache_dir
         self._identity = embedder_identity(embedder)
         self._version = digest(self._identity, self._texts)
         self._results = Cache(retrieval_folder(cache_dir) / "results.sqlite", _RESULTS_KEPT)
 
     def search(self, queries: Sequence[str], k: int) -> list[tuple[Match, ...]]:
-        """For each query the k most similar skills, best first, with ties in the order of their ids."""
+        """For each query the k most similar skills, best first, with ties in the order of their ids.
+
+        A skill that the query invokes comes before them all. A hidden skill is found in no other way.
+        """
+        found = self._nearest(queries, k)
+        for number, query in enumerate(queries):
+            if invoked := self.invoked(query):
+                others = [match for match in found[number] if match.skill_id != invoked]
+                found[number] = (Match(skill_id=invoked, similarity=1.0), *others[: max(k - 1, 0)])
+        return found
+
+    def invoked(self, query: str) -> str | None:
+        """The id of the skill that a query starting with `/name` invokes."""
+        return found.id if (found := invocation(query, self._skills)) else None
+
+    def _nearest(self, queries: Sequence[str], k: int) -> list[tuple[Match, ...]]:
         if k < 0:
             raise InputError(f"k is {k}. Ask for zero skills or more.")
         k = min(k, len(self._texts))

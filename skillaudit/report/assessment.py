@@ -36,5 +36,6 @@ def _stored(finding: Finding) -> Reason:
         verdict=finding.verdict,
         metrics=finding.metrics,
         against_any_base=finding.against_any_base,
+        skill=getattr(finding, "skill", None),
         text=sentence(finding),
     )

@@ -87,3 +87,16 @@ def _(it: cautions.RulesUnknown) -> str:
         f"The runs do not record by which rules {listed(it.suites)} was graded, and cannot be regraded here. "
         "If the rules changed between them, a difference may come from that."
     )
+
+
+@note.register
+def _(it: cautions.MergeBase) -> str:
+    return (
+        f"{it.revision} has commits that this branch lacks, so the base is their merge base, "
+        f"{it.commit[:12]}. To compare with the tip itself, give --base git:{it.revision}.. (two dots)."
+    )
+
+
+@note.register
+def _(it: cautions.NoCommonHistory) -> str:
+    return f"This branch shares no history with {it.revision}, so its tip is the base."

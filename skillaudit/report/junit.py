@@ -1,4 +1,4 @@
-"""The report as JUnit XML: a case for the verdict, for each gated metric and for each skill."""
+"""The report as JUnit XML: a case for the verdict, each gated metric, each skill and each untested file."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,12 @@ class _Case:
 
 def to_junit(report: Report) -> str:
     verdict = _Case("verdict", _TAGS[report.verdict], headline(report), (*report.reasons, *report.notes))
-    suites = {"verdict": [verdict], "metrics": list(_metrics(report)), "skills": list(_skills(report))}
+    suites = {
+        "verdict": [verdict],
+        "metrics": list(_metrics(report)),
+        "skills": list(_skills(report)),
+        "untested": list(_untested(report)),
+    }
     every = [case for cases in suites.values() for case in cases]
     root = Element("testsuites", _totals(every), name="skillaudit", time=f"{report.cost.seconds:.1f}")
     for name, cases in suites.items():
@@ -58,6 +63,12 @@ def _skills(report: Report) -> Iterator[_Case]:
         else:
             tag, message = "failure", "is flagged: the agent does worse with it."
         yield _Case(skill.id, tag, f"{skill.name} {message}", file=skill.path)
+
+
+def _untested(report: Report) -> Iterator[_Case]:
+    for each in report.untested:
+        message = f"The change to {each.path} was not tested. {each.reason}"
+        yield _Case(each.path, "skipped" if each.waived else "error", message, file=each.location)
 
 
 def _totals(cases: Sequence[_Case]) -> dict[str, str]:

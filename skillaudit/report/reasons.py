@@ -161,23 +161,27 @@ def _(it: reasons.SliceTested) -> str:
 
 @sentence.register
 def _(it: reasons.Unexercised) -> str:
-    untested = f"No request exercises the {it.change.change} skill {it.change.id}, so it was not tested."
-    if it.verdict == "pass":
-        return f"{untested} --allow-unexercised lets it through."
-    return f"{untested} Add requests for it (`skillaudit suite draft`), or give --allow-unexercised."
+    subject = f"The {it.change.change} skill {it.change.id} was not tested"
+    return f"{subject}, and that is waived." if it.verdict == "pass" else f"{subject}. {it.file.reason}"
 
 
 @sentence.register
-def _(it: reasons.Unseen) -> str:
-    return (
-        f"The edit to {it.skill} was not tested: it lies in files or front matter that the agent never saw. "
-        "Review it by reading it."
-    )
+def _(it: reasons.NotTested) -> str:
+    first, others = it.files[0], len(it.files) - 1
+    subject = f"The change to {one_line(first.path, 200)} was not tested"
+    subject += f", like {count(others, 'other')}" if others else ""
+    return f"{subject}, and that is waived." if it.verdict == "pass" else f"{subject}. {first.reason}"
+
+
+@sentence.register
+def _(it: reasons.AllInert) -> str:
+    files = count(it.files, "file")
+    return f"No skill changed in a way that can reach the agent, so the change to {files} needs no episode."
 
 
 @sentence.register
 def _(it: reasons.Accepted) -> str:
-    return f"The change to {it.skill} is an accepted risk, and was not judged."
+    return f"The {'skill' if it.whole else 'change to'} {it.skill} is an accepted risk, and was not judged."
 
 
 @sentence.register

@@ -38,6 +38,11 @@ _RULES = {
         "No request exercised this changed skill",
         "Add a pair of requests that needs the skill. `skillaudit suite draft` writes a first version.",
     ),
+    "untested-change": (
+        "warning",
+        "No episode reached this changed file",
+        "The message says why. Test it, or review it and accept it in skillaudit.toml.",
+    ),
     "regression": (
         "error",
         "The run failed, and no one skill is named",
@@ -61,7 +66,7 @@ class _Alert:
 
 
 def to_sarif(report: Report, folder: Path) -> str:
-    alerts = list(_on_skills(report))
+    alerts = [*_on_skills(report), *_on_files(report)]
     level = {"fail": "error", "inconclusive": "warning"}.get(report.verdict or "")
     if level and not any(alert.level == level for alert in alerts):
         rule = "regression" if report.verdict == "fail" else "inconclusive"
@@ -94,6 +99,20 @@ def _on_skills(report: Report) -> Iterator[_Alert]:
             level = "error" if report.verdict == "fail" else "warning"
             text += f", and the verdict is {report.verdict}. {reasons}"
             yield _Alert("changed-skill", level, text, each.path, each.id)
+
+
+def _on_files(report: Report) -> Iterator[_Alert]:
+    idle = (
+        {skill.path for skill in report.skills if skill.status == "not-exercised"}
+        if report.versions
+        else set()
+    )
+    for each in report.untested:
+        # A skill that no request exercises has its own alert.
+        if not (each.cause == "unexercised" and each.location in idle):
+            text = f"The change to {shortened(each.path, 200)} was not tested. {each.reason}"
+            level = "note" if each.waived else "warning"
+            yield _Alert("untested-change", level, text, each.location or each.path, each.path)
 
 
 def _library_path(report: Report, folder: Path) -> str:

@@ -41,7 +41,9 @@ class Arm:
         """This arm with each request's skills replaced by `choose(request id, its skills)`."""
         briefings = {
             request: Briefing.of(
-                "catalog" if isinstance(briefing, Catalog) else "inject", choose(request, briefing.skills)
+                "catalog" if isinstance(briefing, Catalog) else "inject",
+                choose(request, briefing.skills),
+                briefing.command,
             )
             for request, briefing in self.briefings.items()
         }

@@ -14,6 +14,7 @@ from skillaudit.agents.delivery import Briefing
 from skillaudit.core.errors import InputError
 from skillaudit.core.records import digest
 from skillaudit.library import Library, SkillStore
+from skillaudit.library.skill import is_command
 from skillaudit.runs.arms import Arm, Trial
 from skillaudit.runs.budget import Budget
 from skillaudit.runs.cache import EpisodeCache
@@ -75,14 +76,20 @@ class Experiment:
         settings, library = self.settings, library or self.library
         requests = self.requests if requests is None else requests
         if settings.delivery == "catalog" or not library.skills:
-            return Arm(
-                name, dict.fromkeys((each.id for each in requests), Briefing.of("catalog", library.skills))
-            )
+            shared = Briefing.of("catalog", library.skills)
+            own = {
+                each.id: Briefing.of("catalog", library.skills, each.prompt)
+                for each in requests
+                if is_command(each.prompt)
+            }
+            return Arm(name, {each.id: own.get(each.id, shared) for each in requests})
         store = SkillStore(library, settings.embedder, settings.cache_dir)
         found = retrieve(store, self.suites, requests, settings.top_k, settings.min_similarity)
         briefings = {
-            request: Briefing.of("inject", (library.by_id[match.skill_id] for match in matches))
-            for request, matches in found.matches.items()
+            each.id: Briefing.of(
+                "inject", (library.by_id[match.skill_id] for match in found.matches[each.id]), each.prompt
+            )
+            for each in requests
         }
         return Arm(name, briefings, found.matches, found.related)
 

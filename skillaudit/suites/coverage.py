@@ -27,9 +27,11 @@ def retrieve(
     # The prompt alone would not do: one that mentions roses is close to a skill on pruning them.
     by_name = {suite.name: suite for suite in suites}
     topics = {request.id: by_name[request.suite].topic(request) for request in requests}
+    invoked = {request.id: store.invoked(request.prompt) for request in requests}
     pairs = [(request, match.skill_id) for request, each in matches.items() for match in each]
+    pairs = [(request, skill) for request, skill in pairs if skill != invoked[request]]
     scores = store.similarities([(topics[request], skill) for request, skill in pairs])
-    related = dict.fromkeys(matches, frozenset[str]())
+    related = {request: frozenset([skill] if skill else []) for request, skill in invoked.items()}
     for (request, skill), score in zip(pairs, scores, strict=True):
         if score >= min_similarity:
             related[request] |= {skill}

@@ -216,15 +216,6 @@ def test_changes_are_listed_against_a_folder(gate):
     ]
 
 
-def test_an_edit_that_the_agent_never_sees_is_said_to_be_untested(gate):
-    Path("skills", REFUND, "run.sh").write_text("echo hello")
-    result = gate(well_behaved, *SHOP)
-    assert (result.code, result.versions["affected"]) == (0, [])
-    assert f"The edit to {REFUND} was not tested" in result.reasons
-    Path("skills/home/play-on-home-speakers/run.sh").write_text("echo hello")
-    assert gate(well_behaved, *SHOP).code == 3
-
-
 def test_under_catalog_only_requests_that_load_the_skill_are_affected(gate):
     readers = retrieving(REFUND, "harmful")[:3]
 

@@ -55,7 +55,7 @@ def _invoke(factory: Factory, task: Task, harness: Harness) -> object:
         "model": AuditedModel(harness=harness, cache=False),
         "tools": [AuditedTool.of(tool, harness) for tool in offered_tools(task)],
         "system_prompt": task.system_prompt,
-        "skills": task.briefing.skills,
+        "skills": task.briefing.delivered,
     }
     state = {"messages": [HumanMessage(task.request.prompt)]}
     # A checkpointer that outlives the episode must not carry one arm's conversation into another.

@@ -113,7 +113,7 @@ class _Masking:
 
     def _trial(self, request: Request, kept: Collection[str], repeat: int) -> Trial:
         skills = (self._experiment.library.by_id[each] for each in self._frozen[request.id] if each in kept)
-        briefing = Briefing.of(self._experiment.settings.delivery, skills)
+        briefing = Briefing.of(self._experiment.settings.delivery, skills, request.prompt)
         return Trial(Arm("masked", {request.id: briefing}, guard=self._guard), request, repeat)
 
     def _run(self, trials: Sequence[Trial]) -> list[Result]:

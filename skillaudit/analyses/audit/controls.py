@@ -103,7 +103,7 @@ def _edited(arm: Arm, name: str, edit: Callable[[Skill], Skill]) -> Arm:
 
 
 def _with(skill: Skill, **fields: str) -> Skill:
-    return skill.model_copy(update=fields)
+    return skill.model_copy(update=fields | ({"when_to_use": ""} if "description" in fields else {}))
 
 
 def _skills(arm: Arm) -> set[Skill]:

@@ -9,6 +9,7 @@ from skillaudit.analyses.audit.controls import procedure, relevance
 from skillaudit.analyses.audit.generations import distillation, evolution, load_generations
 from skillaudit.analyses.audit.plan import plan_stages
 from skillaudit.analyses.compare import Comparison, library_to_audit
+from skillaudit.analyses.gate.acceptance import review, skill_digest
 from skillaudit.analyses.summary import finish
 from skillaudit.authoring.effort import ANALYSES, Analysis, Effort
 from skillaudit.core.errors import InputError, suggest
@@ -18,6 +19,7 @@ from skillaudit.findings.plan import AuditPlan
 from skillaudit.findings.reasons import Finding
 from skillaudit.findings.report import Report, SkillReport
 from skillaudit.findings.verdict import Criteria
+from skillaudit.findings.versions import Acceptance, Risks
 from skillaudit.library import Library
 from skillaudit.runs.experiment import Experiment
 from skillaudit.runs.ledger import OnProgress
@@ -32,17 +34,21 @@ def audit(
     only: Iterable[Analysis] = (),
     effort: Effort | None = None,
     generations: Sequence[str | Path] = (),
+    accept: Iterable[Acceptance] = (),
     on_plan: Callable[[AuditPlan], None] | None = None,
     on_progress: OnProgress | None = None,
 ) -> Report:
     """Run the comparison and the analyses in `only`, by default all. A flagged skill fails the audit.
 
     `generations` are folders or `git:REF` revisions, oldest first, to measure in place of evolved ones.
+    A skill in `accept` is still measured and may be flagged, but does not fail the audit.
     """
     effort, chosen = effort or Effort(), _chosen(only, generations)
     experiment = Experiment(library_to_audit(library), settings or Settings(), on_progress)
     lineage = load_generations(library, generations, experiment.settings.cache_dir)
-    comparison = Comparison(experiment, criteria or Criteria())
+    risks = review(accept, experiment.library)
+    accepted = {each.skill for each in risks.accepted}
+    comparison = Comparison(experiment, criteria or Criteria(), accepted=accepted)
     if on_plan:
         on_plan(plan_stages(comparison, chosen, effort, lineage))
     # The effort is left out, so that a run can be taken further in its own folder.
@@ -52,10 +58,11 @@ def audit(
         blame, findings = None, list[Finding]()
         if "attribution" in chosen:
             blame, findings = attribution(experiment, subject, compared, effort.attribution_episodes)
+        findings = [each for each in findings if getattr(each, "skill", None) not in accepted]
         ablations = _ablations(experiment, chosen, effort, lineage)
         # Last, so that the verdict knows if a budget or the endpoint cut any analysis short.
         report = comparison.report(results, findings).model_copy(update={"ablations": ablations})
-        return finish(experiment, with_attribution(report, blame))
+        return finish(experiment, _with_risks(with_attribution(report, blame), risks, experiment.library))
 
 
 def plan_audit(
@@ -85,6 +92,18 @@ def with_attribution(report: Report, blame: Attribution | None) -> Report:
         return skill.model_copy(update={"status": "flagged" if skill.id in flagged else unflagged})
 
     return report.model_copy(update={"attribution": blame, "skills": tuple(map(judged, report.skills))})
+
+
+def _with_risks(report: Report, risks: Risks, library: Library) -> Report:
+    """The report with the acceptances, and the digest by which each accused skill can be accepted."""
+    accused = {each.skill for each in report.findings}
+    skills = tuple(
+        each.model_copy(update={"digest": skill_digest(library.by_id[each.id])})
+        if each.id in accused
+        else each
+        for each in report.skills
+    )
+    return report.model_copy(update={"skills": skills, "risks": risks if risks != Risks() else None})
 
 
 def _chosen(only: Iterable[Analysis], generations: Sequence[object]) -> list[Analysis]:

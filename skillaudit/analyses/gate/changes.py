@@ -1,88 +1,155 @@
-"""Load the base version of a library, and list what changed since."""
+"""Account for every difference between two versions of a library: an edit to test, or an inert change."""
 
-import logging
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+import posixpath
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from skillaudit.core.errors import InputError
-from skillaudit.core.records import digest
-from skillaudit.findings.versions import Change, SkillChange
-from skillaudit.library import BUNDLED, Library, Skill, content_digest, load_library, load_revision
+from skillaudit.analyses.gate.acceptance import digests_of_change
+from skillaudit.analyses.gate.base import Base
+from skillaudit.analyses.gate.edits import Edit, SkillEdits
+from skillaudit.analyses.gate.pairing import paired
+from skillaudit.analyses.gate.trees import Trees
+from skillaudit.findings.versions import Change, Inert, InertRule, SkillChange
+from skillaudit.library import Library, Skill
+from skillaudit.library.discovery import NEAR_MISS, is_skill_file
+from skillaudit.library.kinds import is_code, is_licence, is_litter
+from skillaudit.library.text import shown
+from skillaudit.library.tree import File, Tree
 
-NO_BASE, GIT = "none", "git:"
-
-_log = logging.getLogger(__name__)
-
-
-def load_base(library: str | Path, base: str | Path, cache_dir: Path) -> Library:
-    """The version that `base` names: a folder, or `git:REF` of the library's own path."""
-    if isinstance(base, str) and base.startswith(GIT):
-        old = load_revision(library, base.removeprefix(GIT), cache_dir)
-    elif str(base).startswith(BUNDLED) or (base and Path(base).expanduser().exists()):
-        old = load_library(base)
-    else:
-        raise InputError(
-            f'--base "{base}": no such folder. Give {NO_BASE}, a folder of skills, or a revision as in '
-            f"{GIT}{base or 'main'}."
-        )
-    if not old.skills and not old.errors:
-        _log.warning("The base, %s, has no skills, so every skill counts as added.", base)
-    for problem in old.errors:
-        _log.warning("%s: %s", problem.path, problem.message)
-    return old
+_LOADED_BY_CLIENTS = ("commands", "agents", "hooks", "rules", "output-styles")
 
 
-def changes_between(old: Library, new: Library) -> tuple[SkillChange, ...]:
-    """By id. A skill that left and one that came are a rename if they share content, name or body."""
-    before, after = ({each.id: content_digest(each) for each in side.skills} for side in (old, new))
+class Changes:
+    """`old` and `new` are the libraries to run. A skill with no edit to test is the same object in both."""
 
-    def entry(skill: Skill, change: Change, was: Skill | None = None) -> SkillChange:
+    def __init__(self, base: Base, new: Library, own_folders: Iterable[Path] = ()) -> None:
+        self.trees = trees = Trees(base, new, own_folders)
+        self._compared = [SkillEdits(was, now, trees) for was, now in paired(base.library, new)]
+        self.digests: dict[str, list[str]] = {}
+        """For each changed skill, and each changed file, the digests with which it can be accepted."""
+        self.skills = tuple(sorted(filter(None, map(self._change, self._compared)), key=lambda each: each.id))
+        self.edits = [edit for each in self._compared for edit in each.edits]
+        self.inert = self._account_for_the_rest()
+        self.digests = {shown(each.path): [trees.state(each.path)] for each in self.edits} | self.digests
+        versions = [_to_run(each) for each in self._compared]
+        self.old = replace(base.library, skills=tuple(was for was, _ in versions if was))
+        self.new = replace(new, skills=tuple(now for _, now in versions if now))
+
+    @property
+    def only_inert(self) -> bool:
+        return bool(self.inert) and not self.edits and not self.skills
+
+    def applying(self, changes: Iterable[SkillChange]) -> Library:
+        """The old library with only these of the changes made."""
+        skills = dict(self.old.by_id)
+        for change in changes:
+            skills.pop(change.old_id or change.id, None)
+            if change.change != "removed":
+                skills[change.id] = self.new.by_id[change.id]
+        return replace(self.old, skills=tuple(skills.values()))
+
+    def _change(self, compared: SkillEdits) -> SkillChange | None:
+        was, now, skill = compared.old.skill, compared.new.skill, compared.subject
+        # The id of a library that is one skill is the name of whichever folder it was copied to.
+        moved = bool(was and now and was.id != now.id and (was.place or now.place))
+        if not compared.edits and not moved:
+            return None
+        kind: Change = "added" if not was else "removed" if not now else "renamed" if moved else "changed"
+        self.digests[skill.id] = digests = digests_of_change(compared, self.trees)
         return SkillChange(
             id=skill.id,
             name=skill.name,
             path=skill.path,
-            change=change,
-            old_id=was.id if was else None,
-            edited=not was or before[was.id] != after[skill.id],
-            digest=digest("removed", before[skill.id]) if change == "removed" else after[skill.id],
+            change=kind,
+            old_id=was.id if was and moved else None,
+            edited=bool(compared.edits),
+            digest=digests[0],
+            unseen=bool(compared.edits) and not compared.is_delivered,
         )
 
-    left = {skill.id: skill for skill in old.skills if skill.id not in after}
-    came = {skill.id: skill for skill in new.skills if skill.id not in before}
-    likenesses: list[Callable[[Skill], str]] = [
-        lambda skill: (before if skill.id in left else after)[skill.id],
-        lambda skill: skill.name,
-        lambda skill: skill.body.strip(),
-    ]
-    changes = [
-        entry(each, "changed") for each in new.skills if before.get(each.id, after[each.id]) != after[each.id]
-    ]
-    for likeness in likenesses:
-        for was, skill in list(_matches(left.values(), came.values(), likeness)):
-            changes.append(entry(came.pop(skill.id), "renamed", left.pop(was.id)))
-    changes += [entry(skill, "added") for skill in came.values()]
-    changes += [entry(skill, "removed") for skill in left.values()]
-    return tuple(sorted(changes, key=lambda each: each.id))
+    def _account_for_the_rest(self) -> tuple[Inert, ...]:
+        """Each changed file that is no skill's edit is inert by a rule, or an edit that nothing tests."""
+        trees, edited, inert = self.trees, {edit.path for edit in self.edits}, []
+        moved = self._moved()
+        loaded = {
+            version.skill.place
+            for each in self._compared
+            for version in (each.old, each.new)
+            if version.skill
+        }
+        for path, (old, new) in trees.changed.items():
+            if path in edited:
+                continue
+            file, tree = (new, trees.new) if new else (old, trees.old)
+            assert file
+            rule = trees.inert(old, new) or moved.get(path) or _out_of_reach(file, tree, loaded)
+            if rule == "unused" and old and is_code(old):
+                rule = None
+            if rule is None:
+                unloaded = tree.holder(path) not in (None, *loaded) or not (
+                    is_code(file) or (old and is_code(old))
+                )
+                self.edits.append(Edit(path, None, obstacle="not-loaded" if unloaded else "script"))
+            elif not (old and trees.base.is_live(old)):
+                inert.append(Inert(path=shown(path), rule=rule))
+        self.edits += [Edit(path, None, obstacle="submodule") for path in sorted(trees.new.submodules)]
+        return tuple(inert)
+
+    def _moved(self) -> dict[str, InertRule]:
+        """Files that went along with their skill. Whatever else became of them is among its edits."""
+        found: dict[str, InertRule] = {}
+        for each in self._compared:
+            was, now = each.old.skill, each.new.skill
+            if was and now and was.place != now.place:
+                for version in (each.old, each.new):
+                    both = each.old.files.keys() & each.new.files.keys()
+                    files = (version.main, *(version.files[name] for name in both))
+                    found |= {file.path: "moved" for file in files if file}
+        return found
 
 
-def with_changes(old: Library, new: Library, changes: Iterable[SkillChange]) -> Library:
-    """The old library with only these of the new one's changes made."""
-    skills = dict(old.by_id)
-    for change in changes:
-        skills.pop(change.old_id or change.id, None)
-        if change.change != "removed":
-            skills[change.id] = new.by_id[change.id]
-    return replace(old, skills=tuple(skills.values()))
+def _to_run(compared: SkillEdits) -> tuple[Skill | None, Skill | None]:
+    was, now = compared.before, compared.after
+    if not was or not now:
+        return was, now
+    if not was.place and not now.place:
+        was = was.model_copy(update={"id": now.id})
+    if compared.edits or was.id != now.id:
+        return was, now
+    # After an inert edit both arms get the old text, whose episodes the cache already holds.
+    same = was.model_copy(update={"path": now.path}) if compared.has_inert_edits else now
+    return same, same
 
 
-def _matches(
-    left: Iterable[Skill], came: Iterable[Skill], likeness: Callable[[Skill], str]
-) -> Iterator[tuple[Skill, Skill]]:
-    waiting = defaultdict(list)
-    for skill in left:
-        waiting[likeness(skill)].append(skill)
-    for skill in came:
-        if (mark := likeness(skill)) and waiting[mark]:
-            yield waiting[mark].pop(0), skill
+def _out_of_reach(file: File, tree: Tree, loaded: Collection[str | None]) -> InertRule | None:
+    """Why a file that no skill holds or names cannot reach the agent."""
+    if tree.in_evals(file.path):
+        return "evals"
+    if is_licence(file):
+        return "licence"
+    if is_litter(file):
+        return "unused"
+    holder = tree.holder(file.path)
+    is_skill = is_skill_file(file.name) or (
+        NEAR_MISS.fullmatch(file.name) and file.name.lower().endswith(".skill")
+    )
+    if (
+        is_code(file)
+        or is_skill
+        or (holder is not None and holder not in loaded)
+        or _loaded_by_clients(file, tree)
+    ):
+        return None
+    return "unused"
+
+
+def _loaded_by_clients(file: File, tree: Tree) -> bool:
+    """A plugin's commands and agents are no skills, but a client gives them to the agent."""
+    parts = file.path.split("/")
+    parents = ("/".join(parts[:depth]) for depth, part in enumerate(parts[:-1]) if part in _LOADED_BY_CLIENTS)
+    return any(
+        (posixpath.basename(parent) or tree.root.name) == ".claude"
+        or tree.find(posixpath.join(parent, ".claude-plugin"))
+        for parent in parents
+    )

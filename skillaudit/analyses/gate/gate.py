@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from skillaudit.analyses.early_stop import Results
 from skillaudit.analyses.gate.acceptance import review
 from skillaudit.analyses.gate.affected import affected, errors_in, run_slice_test
-from skillaudit.analyses.gate.changes import changes_between, with_changes
+from skillaudit.analyses.gate.base import Base
+from skillaudit.analyses.gate.changes import Changes
 from skillaudit.analyses.gate.settings import GateSettings
+from skillaudit.analyses.gate.untested import Reach, findings_on, untested
 from skillaudit.analyses.guarding import measure_guard
 from skillaudit.analyses.summary import interruption, skill_reports, unless_cut_by_budget, unreadable
 from skillaudit.core.text import count
@@ -18,9 +20,10 @@ from skillaudit.findings.metrics import GATED_NAMES
 from skillaudit.findings.reasons import Finding
 from skillaudit.findings.report import Assessment, Report
 from skillaudit.findings.verdict import Criteria, could_not_fail, judge, limits
-from skillaudit.findings.versions import SkillChange, SliceTest, Versions
+from skillaudit.findings.versions import SkillChange, SliceTest, Untested, Versions
 from skillaudit.library import Library
 from skillaudit.report.assessment import assess
+from skillaudit.report.cautions import note
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment
@@ -51,30 +54,41 @@ class Gate:
     """Both versions run every request. Where the agent sees the same in both, they share one episode."""
 
     def __init__(
-        self, experiment: Experiment, old: Library, criteria: Criteria, settings: GateSettings
+        self, experiment: Experiment, base: Base, criteria: Criteria, settings: GateSettings
     ) -> None:
-        self._experiment, self._old, self._criteria, self._settings = experiment, old, criteria, settings
-        self._changes = changes_between(old, experiment.library)
-        self._risks = review(settings.accept, experiment.library, self._changes)
+        self._experiment, self._base, self._criteria, self._settings = experiment, base, criteria, settings
+        own_folders = filter(None, (experiment.settings.cache_dir, experiment.settings.out))
+        self._files = Changes(base, experiment.library, own_folders)
+        self._old, self._new, self._changes = self._files.old, self._files.new, self._files.skills
+        self._risks = review(settings.accept, experiment.library, self._files.digests)
         self._accepted = {each.skill for each in self._risks.accepted} & {each.id for each in self._changes}
+        # With no change at all the episodes do run, since that is how a default branch fills the cache.
+        self._settled = self._files.only_inert and criteria.max_uar is None
         # A guard on the new version alone would cover up a regression, so both stand behind it.
         self._plain = self._lineup("unguarded-base" if experiment.guard else "base")
         self._guarded = self._behind_guard(self._plain)
-        self.arms = [*self._plain.arms, *(self._guarded.arms if self._guarded else ())]
+        self.arms = (
+            [] if self._settled else [*self._plain.arms, *(self._guarded.arms if self._guarded else ())]
+        )
         self.subject = (self._guarded or self._plain).candidate
         self._tested: dict[str, _Tested] = {}
 
     def run(self) -> Results:
         """Every arm's episodes, then the fresh ones that the affected requests need."""
+        if self._settled:
+            return {}
         results = self._experiment.run(self.arms)
         for lineup in filter(None, (self._guarded, self._plain)):
             self._tested[lineup.candidate.name] = self._test(results, lineup)
         return results
 
     def report(self, results: Results) -> Report:
+        if self._settled:
+            return self._report_without_episodes()
         experiment, plain, lineup = self._experiment, self._plain, self._guarded or self._plain
         changes = self._observed(results, lineup)
-        assessment = self._assess(results, lineup, changes)
+        missed = self._untested(results, lineup)
+        assessment = self._assess(results, lineup, missed)
         slices = self._tested[lineup.candidate.name].slices
         slice_ = affected(_diff(results, lineup.base, lineup.candidate))
         if assessment.verdict == "fail":
@@ -84,9 +98,12 @@ class Gate:
             arms=self._descriptions(),
             criteria=self._criteria,
             skills=skill_reports(experiment.library, _exercised(results, lineup.candidate)),
+            notes=self._notes(),
+            untested=missed,
             versions=Versions(
                 base=self._old.source,
                 changes=changes,
+                inert=self._files.inert,
                 affected=tuple(dict.fromkeys(base.request.id for base, _ in slice_.pairs)),
                 rerouted=self._rerouted(slice_),
                 slices=slices,
@@ -95,11 +112,26 @@ class Gate:
         )
         if not self._guarded:
             return report
-        unguarded = self._assess(results, plain, self._observed(results, plain))
+        unguarded = self._assess(results, plain, self._untested(results, plain))
         return report.model_copy(update={"unguarded": unguarded, "guard": measure_guard(experiment, results)})
 
+    def _report_without_episodes(self) -> Report:
+        findings = [reasons.AllInert(len(self._files.inert), verdict="pass"), *self._unreadable()]
+        return Report(
+            **dict(assess(Diff(()), findings)),
+            arms=self._descriptions(),
+            criteria=self._criteria,
+            notes=self._notes(),
+            versions=Versions(base=self._old.source, inert=self._files.inert, risks=self._risks),
+        )
+
+    def _notes(self) -> tuple[str, ...]:
+        return (note(self._base.caution),) if self._base.caution else ()
+
     def _lineup(self, base_name: str) -> _Lineup:
-        base, candidate = self._experiment.retrieved(base_name, self._old), self._experiment.retrieved()
+        requests = () if self._settled else None
+        base = self._experiment.retrieved(base_name, self._old, requests)
+        candidate = self._experiment.retrieved("candidate", self._new, requests)
         if not self._accepted:
             return _Lineup(base, candidate, [(base, candidate)])
         if all(change.id in self._accepted for change in self._changes):
@@ -111,7 +143,7 @@ class Gate:
 
     def _partial(self, name: str, accepted: bool) -> Arm:
         made = (change for change in self._changes if (change.id in self._accepted) == accepted)
-        return self._experiment.retrieved(name, with_changes(self._old, self._experiment.library, made))
+        return self._experiment.retrieved(name, self._files.applying(made))
 
     def _behind_guard(self, lineup: _Lineup) -> _Lineup | None:
         if not (guard := self._experiment.guard):
@@ -141,9 +173,9 @@ class Gate:
                 findings += [*errors_in(slice_.pairs), *found, *self._without_room(slice_)]
         return _Tested(findings, tuple(slices))
 
-    def _assess(self, results: Results, lineup: _Lineup, changes: Sequence[SkillChange]) -> Assessment:
+    def _assess(self, results: Results, lineup: _Lineup, missed: Sequence[Untested]) -> Assessment:
         tested = self._tested[lineup.candidate.name].findings
-        findings = [*interruption(self._experiment), *tested, *self._on_changes(changes), *self._unreadable()]
+        findings = [*interruption(self._experiment), *tested, *self._on_changes(missed), *self._unreadable()]
         return assess(_diff(results, lineup.base, lineup.candidate), findings)
 
     def _without_room(self, slice_: Diff) -> Iterator[Finding]:
@@ -171,19 +203,22 @@ class Gate:
         if not slice_.pairs and not errored:
             changed, accepted = bool(self._changes), bool(self._accepted)
             same = reasons.Unaffected(changed, accepted, verdict="pass", metrics=GATED_NAMES)
-            return [same, *limits(diff, criteria)]
+            # Where there is nothing to test, no room to get worse is needed.
+            return [same, *(each for each in limits(diff, criteria) if not isinstance(each, reasons.NoRoom))]
         return unless_cut_by_budget(self._experiment, diff, judge(diff, criteria))
 
-    def _on_changes(self, changes: Sequence[SkillChange]) -> Iterator[Finding]:
-        for change in changes:
-            if change.edited and change.change != "removed" and not change.requests:
-                yield reasons.Unexercised(
-                    change, verdict="pass" if self._settings.allow_unexercised else "inconclusive"
-                )
-            elif change.unseen:
-                yield reasons.Unseen(change.id, verdict="pass")
-            if change.id in self._accepted:
-                yield reasons.Accepted(change.id, verdict="pass")
+    def _untested(self, results: Results, lineup: _Lineup) -> tuple[Untested, ...]:
+        ids = {skill for each in self._changes for skill in (each.id, each.old_id) if skill}
+        before, after = (
+            Reach.of(arm, results[arm.name], self._experiment.folder, ids)
+            for arm in (lineup.base, lineup.candidate)
+        )
+        accepted = {each.skill for each in self._risks.accepted}
+        return untested(self._files, before, after, accepted, self._settings.allow_unexercised)
+
+    def _on_changes(self, missed: Sequence[Untested]) -> Iterator[Finding]:
+        yield from findings_on(missed, self._changes)
+        yield from (reasons.Accepted(skill, verdict="pass") for skill in sorted(self._accepted))
 
     def _unreadable(self) -> Iterator[Finding]:
         yield from unreadable(self._experiment.library)
@@ -193,22 +228,10 @@ class Gate:
     def _observed(self, results: Results, lineup: _Lineup) -> tuple[SkillChange, ...]:
         """The changes, with what the episodes say of each."""
         before, after = _exercised(results, lineup.base), _exercised(results, lineup.candidate)
-        slice_ = affected(_diff(results, lineup.base, lineup.candidate))
-        can_load = self._experiment.settings.delivery == "catalog"
-        loaded_anew = {skill for pair in slice_.pairs for each in pair for skill in each.skills if can_load}
-
-        def observe(change: SkillChange) -> SkillChange:
-            was, now = (
-                self._old.by_id.get(change.old_id or change.id),
-                self._experiment.library.by_id.get(change.id),
-            )
-            same_text = bool(was and now and was.digest == now.digest)
-            unseen = change.edited and same_text and change.id not in loaded_anew
-            return change.model_copy(
-                update={"requests": (after if now else before)[change.id], "unseen": unseen}
-            )
-
-        return tuple(map(observe, self._changes))
+        return tuple(
+            each.model_copy(update={"requests": (before if each.change == "removed" else after)[each.id]})
+            for each in self._changes
+        )
 
     def _blame(
         self, changes: Sequence[SkillChange], slice_: Diff, tests: Sequence[SliceTest]

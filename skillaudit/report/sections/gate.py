@@ -1,24 +1,27 @@
 """What changed between two versions, the test of the affected requests, accepted risks, and noise."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from skillaudit.core.text import count, percent
 from skillaudit.core.toml import toml_string
 from skillaudit.findings.metrics import METRICS
 from skillaudit.findings.report import Report
-from skillaudit.findings.versions import Noise, SkillChange, Versions
+from skillaudit.findings.versions import Noise, Risks, SkillChange, Untested, Versions
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Section, Table, Verbatim
+from skillaudit.report.untested import RULES
 
 _MOST_STANZAS = 10
 
 
 def sections(report: Report) -> Iterator[Section]:
     if versions := report.versions:
-        yield Section(f"Changes since {versions.base}", list(_changes(versions)))
-        if suspects := list(_suspects(versions)):
-            yield Section("Affected requests that look worse", suspects)
-        if risks := list(_risks(versions)):
-            yield Section("Known risks", risks)
+        yield Section(f"Changes since {versions.base}", [*_changes(versions), *_inert(versions)])
+    if report.untested:
+        yield Section("Changed files that were not tested", [_untested(report.untested)])
+    if versions and (suspects := list(_suspects(versions))):
+        yield Section("Affected requests that look worse", suspects)
+    if risks := list(_risks(report)):
+        yield Section("Known risks", risks)
     if report.noise:
         yield _noise(report.noise)
 
@@ -35,11 +38,18 @@ def _changes(versions: Versions) -> Iterator[Block]:
     for test in versions.slices:
         text += f" Their own test took {test.episodes:,} of up to {count(test.budget, 'fresh episode')}."
     yield Paragraph(text)
-    if any(each.unseen for each in versions.changes):
-        yield Paragraph(
-            "An injected skill shows the agent its name, description and instructions alone. "
-            "With --delivery catalog the agent can also read a skill's other files. Scripts are never run."
-        )
+
+
+def _inert(versions: Versions) -> Iterator[Block]:
+    if versions.inert:
+        rows = [(each.path, RULES[each.rule]) for each in versions.inert]
+        yield Table(("Inert change", "Why it needs no episode"), rows, text_columns=2)
+
+
+def _untested(files: Sequence[Untested]) -> Table:
+    ordered = sorted(files, key=lambda each: each.waived)
+    rows = [(each.path, f"{'Waived. ' if each.waived else ''}{each.reason}") for each in ordered]
+    return Table(("File", "Why, and the way out"), rows, text_columns=2)
 
 
 def _kind(change: SkillChange) -> str:
@@ -66,21 +76,33 @@ def _suspects(versions: Versions) -> Iterator[Block]:
         yield Table(("Request", "Metric", "Episode pairs", "Worse", "Better"), rows, text_columns=2)
 
 
-def _risks(versions: Versions) -> Iterator[Block]:
-    risks = versions.risks
+def _risks(report: Report) -> Iterator[Block]:
+    risks = report.versions.risks if report.versions else report.risks or Risks()
     items = [f"Accepted for {each.skill}: {each.reason}" for each in risks.accepted] + [
-        f"The acceptance for {each.skill} has lapsed, since the skill has changed or is gone. Remove it from "
+        f"The acceptance for {each.skill} has lapsed, since it has changed or is gone. Remove it from "
         f"skillaudit.toml. Its reason was: {each.reason}"
         for each in risks.lapsed
     ]
     if items:
         yield Bullets(items)
-    if suspected := [each for each in versions.changes if each.suspected][:_MOST_STANZAS]:
+    if offered := list(_acceptable(report).items())[:_MOST_STANZAS]:
         yield Paragraph(
-            "To ship a change in spite of its regression, add its entry to the end of skillaudit.toml and "
-            "fill in the reason. The acceptance lapses when the skill changes again."
+            "To ship one of these as it is, add its entry to the end of skillaudit.toml and fill in the "
+            "reason. The acceptance lapses when what it names changes again."
         )
-        yield Verbatim("\n\n".join(stanza(each.id, each.digest) for each in suspected))
+        yield Verbatim("\n\n".join(stanza(*each) for each in offered))
+
+
+def _acceptable(report: Report) -> dict[str, str]:
+    """The digest of each skill or file that stands in the way of a pass, and that can be accepted."""
+    changes = report.versions.changes if report.versions else ()
+    held = {each.skill for each in report.findings if each.verdict != "pass"}
+    open_ = (each for each in report.untested if not each.waived and each.cause != "submodule")
+    return {
+        **{each.id: each.digest for each in changes if each.suspected or each.id in held},
+        **{each.id: each.digest for each in report.skills if each.digest and each.id in held},
+        **{each.accept_as: each.digest for each in open_ if each.digest and report.versions},
+    }
 
 
 def _noise(noise: Noise) -> Section:
