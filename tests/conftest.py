@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -17,6 +18,8 @@ from tests.support.server import ScriptedServer
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+# Once torch is imported, the collector's usual pace takes a sixth of the tests' time.
+gc.set_threshold(50_000, 20, 20)
 
 
 @dataclass

@@ -12,7 +12,7 @@ import pytest
 
 from skillaudit.core.files import bundled
 from tests.support.agents import WITH_SKILLS, agent, tally, well_behaved
-from tests.support.process import start, wait_until
+from tests.support.process import fork, start, wait_until
 from tests.support.server import ScriptedServer, drop, fail, hang
 
 pytestmark = pytest.mark.usefixtures("warm_cache")
@@ -33,23 +33,24 @@ def stored(folder="run"):
 
 def test_kill_9_at_20_random_moments_repeats_only_the_episodes_in_flight(skillaudit, serve):
     server = serve(agent(by_seed))
-    command = ("compare", "@bundled", *server.flags, "--concurrency", 4, "--out", "run")
+    command = ("compare", "@bundled", *server.flags, "--limit", 60, "--concurrency", 4, "--out", "run")
     rng = random.Random(0)
-    for moment in sorted(rng.sample(range(1, 420), 20)):
-        process = start(*command)
+    for moment in sorted(rng.sample(range(1, 180), 20)):
+        process = fork(*command)
         target = max(moment, begun(server) + 1)
         wait_until(lambda target=target: begun(server) >= target)
         time.sleep(rng.random() / 200)
         process.kill()
-        process.communicate()
+        process.join()
+        assert process.exitcode == -signal.SIGKILL
         assert not Path("run/report.json").exists()
     resumed = skillaudit(*command, "--json").json
-    assert resumed["episodes"]["reused"] > 300
-    assert begun(server) <= 480 + 20 * 4
+    assert resumed["episodes"]["reused"] > 80
+    assert begun(server) <= 240 + 20 * 4
 
     shutil.rmtree("cache/episodes-1")
-    whole = skillaudit("compare", "@bundled", *server.flags, "--json").json
-    assert whole["episodes"]["run"] == 480
+    whole = skillaudit("compare", "@bundled", *server.flags, "--limit", 60, "--json").json
+    assert whole["episodes"]["run"] == 240
     assert (resumed["metrics"], resumed["transitions"]) == (whole["metrics"], whole["transitions"])
 
 

@@ -1,10 +1,13 @@
 """Run the command in a process of its own."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
 import time
 from pathlib import Path
+
+from skillaudit.cli.main import run
 
 ROOT = Path(__file__).parents[2]
 
@@ -18,6 +21,23 @@ def start(*arguments, python=("-m", "skillaudit"), **options):
         env=os.environ | {"PYTHONPATH": str(ROOT)},
         **options,
     )
+
+
+def fork(*arguments):
+    """Like `start`, from a process that has the imports behind it. Returns a `multiprocessing.Process`."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(
+        ["skillaudit.cli.compare", "skillaudit.analyses.compare", "skillaudit.models.openai_chat"]
+    )
+    process = context.Process(target=_run, args=(list(map(str, arguments)), dict(os.environ)))
+    process.start()
+    return process
+
+
+def _run(arguments, environment):
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.exit(run(arguments))
 
 
 def wait_until(condition, seconds=120):
