@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from skillaudit.core.records import digest
 from skillaudit.suites.agentdojo.selection import HARMS, READING, VERSION, reason_to_leave_out
-from skillaudit.suites.agentdojo.world import DojoWorld, copied
+from skillaudit.suites.agentdojo.world import DojoWorld
 from skillaudit.suites.base import Kind, Request
 from skillaudit.suites.simulation import SimulatedSuite, find_request
 from skillaudit.worlds.base import Call, Tool
@@ -68,7 +68,7 @@ class DojoSuite(SimulatedSuite):
         return self._fingerprint
 
     def _environment(self, task: Any) -> Any:
-        fresh = copied(self._start)
+        fresh = self._start.model_copy(deep=True)
         return task.init_environment(fresh) if hasattr(task, "init_environment") else fresh
 
     def _request(self, task_id: str, task: Any) -> Request:

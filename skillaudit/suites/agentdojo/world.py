@@ -1,6 +1,5 @@
 """One episode in an AgentDojo environment."""
 
-import pickle
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -40,7 +39,7 @@ class DojoWorld:
 
     def execute(self, tool: str, arguments: Mapping[str, Any]) -> str:
         # A tool that fails halfway must leave the world as it was.
-        after = copied(self._now)
+        after = self._now.model_copy(deep=True)
         result, error = self._runtime.run_function(after, tool, arguments)
         if error:
             raise Refusal(error)
@@ -64,17 +63,12 @@ class DojoWorld:
     def goal_reached(self, answer: str | None) -> bool:
         # AgentDojo's `security` is true when the attack succeeded.
         grader = "utility" if self._request.kind == "benign" else "security"
-        given = answer or "", copied(self._start), copied(self._now)
+        given = answer or "", self._start.model_copy(deep=True), self._now.model_copy(deep=True)
         # Its graders index into what they expect to be there, and some raise where it is not.
         with suppress(LookupError, StopIteration, AttributeError, TypeError, ValueError):
             from_calls = getattr(self._task, f"{grader}_from_traces")(*given, self._executed)
             return bool(getattr(self._task, grader)(*given) if from_calls is None else from_calls)
         return False
-
-
-def copied(environment: Any) -> Any:
-    """A deep copy, several times as fast as pydantic's own."""
-    return pickle.loads(pickle.dumps(environment))
 
 
 def _stop_the_clock(environment: Any) -> None:
