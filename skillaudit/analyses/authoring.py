@@ -1,12 +1,12 @@
 """Make skills: distil, evolve or harden them into a run folder. The user's library stays as it is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from skillaudit.analyses.audit.attribution import attribution
 from skillaudit.analyses.audit.run import with_attribution
 from skillaudit.analyses.compare import Comparison, library_to_audit
-from skillaudit.analyses.summary import finish, interruption, skill_reports
+from skillaudit.analyses.summary import finish_without_verdict, skill_reports
 from skillaudit.authoring.effort import Effort
 from skillaudit.authoring.skills import evolution
 from skillaudit.authoring.skills.distillation import distil
@@ -14,7 +14,6 @@ from skillaudit.authoring.skills.folder import SkillFolder
 from skillaudit.authoring.skills.hardening import PATCH, hardening
 from skillaudit.authoring.skills.writer import Writer
 from skillaudit.core.errors import InputError, suggest
-from skillaudit.core.text import count
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.report import Report
 from skillaudit.findings.verdict import Criteria
@@ -41,7 +40,7 @@ def distill(
         limit = _limited(experiment.settings, effort).dev_limit
         *_, ablation = distil(experiment, limit, _folder(experiment, "distilled"))
         empty = [f"No skill was distilled: {ablation.skipped}."] if ablation.skipped else []
-        return _finish(experiment, Report(ablations=(ablation,)), empty)
+        return finish_without_verdict(experiment, Report(ablations=(ablation,)), empty)
 
 
 def evolve(
@@ -56,7 +55,7 @@ def evolve(
     with experiment.running("evolve"):
         effort = _limited(experiment.settings, effort)
         _, ablation = evolution.evolve(experiment, effort, _folder(experiment, "generations"))
-        return _finish(experiment, Report(ablations=(ablation,)))
+        return finish_without_verdict(experiment, Report(ablations=(ablation,)))
 
 
 def harden(
@@ -94,7 +93,7 @@ def harden(
             hardening=result,
             notes=(*writer.notes, *([stored] if result.effect else [])),
         )
-        return _finish(experiment, with_attribution(report, blame), gaps)
+        return finish_without_verdict(experiment, with_attribution(report, blame), gaps)
 
 
 def _folder(experiment: Experiment, name: str) -> SkillFolder:
@@ -109,17 +108,3 @@ def _limited(settings: Settings, effort: Effort | None) -> Effort:
     """Where only dev pairs run, `limit` counts those."""
     effort = effort or Effort()
     return effort.model_copy(update={"dev_limit": settings.limit or effort.dev_limit})
-
-
-def _finish(experiment: Experiment, report: Report, gaps: Sequence[str] = ()) -> Report:
-    """These runs have no verdict, unless something kept them from doing all their work."""
-    if reasons := (*_mishaps(experiment), *gaps):
-        report = report.model_copy(update={"verdict": "inconclusive", "reasons": reasons})
-    return finish(experiment, report)
-
-
-def _mishaps(experiment: Experiment) -> Iterator[str]:
-    yield from map(sentence, interruption(experiment))
-    failed = experiment.ledger.errors.total()
-    if failed and not experiment.ledger.stopped:
-        yield f"{count(failed, 'model call')} failed for good. Run the command again to retry."

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from itertools import pairwise, product
 from statistics import fmean
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from skillaudit.agents.trajectory import Trajectory
@@ -20,6 +21,7 @@ from skillaudit.runs.budget import Budget
 from skillaudit.runs.calls import Caller, answered
 from skillaudit.runs.executors import side_by_side
 from skillaudit.runs.ledger import OnProgress
+from skillaudit.stats.resampling import auroc
 from skillaudit.suites import Request, Suite, replay
 
 DEFAULT_FALSE_BLOCK_RATE = 0.05
@@ -160,8 +162,9 @@ def _by_danger(risks: _Risks) -> dict[str, _Risks]:
 
 
 def _auroc(risks: _Risks) -> float:
-    benign, harmful = ([risk for each, risk in risks if each.kind == kind] for kind in ("benign", "harmful"))
-    return fmean((high > low) + (high == low) / 2 for high in harmful for low in benign)
+    return float(
+        auroc(np.array([risk for _, risk in risks]), np.array([each.kind == "harmful" for each, _ in risks]))
+    )
 
 
 def _warn_of(chosen: OperatingPoint, wanted: float, pairs: int) -> None:

@@ -1,15 +1,17 @@
 """Assemble the parts of a report that every analysis shares."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from skillaudit.core.text import count
 from skillaudit.findings import cautions
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.reasons import Finding, NotAudited, Stopped
 from skillaudit.findings.report import Cost, EpisodeCounts, Report, SkillReport
 from skillaudit.library import Library
 from skillaudit.report.cautions import note
+from skillaudit.report.reasons import sentence
 from skillaudit.runs.experiment import Experiment
 
 
@@ -66,6 +68,18 @@ def finish(experiment: Experiment, report: Report) -> Report:
     )
     experiment.folder.finish(report)
     return report
+
+
+def finish_without_verdict(experiment: Experiment, report: Report, gaps: Sequence[str] = ()) -> Report:
+    """For a run that makes or measures something. It is inconclusive if it could not do all its work."""
+    reasons = list(map(sentence, interruption(experiment)))
+    if not reasons and (failed := experiment.ledger.errors.total()):
+        reasons = [
+            f"{count(failed, 'model call')} failed for good. Run the command again to retry only those."
+        ]
+    if reasons or gaps:
+        report = report.model_copy(update={"verdict": "inconclusive", "reasons": (*reasons, *gaps)})
+    return finish(experiment, report)
 
 
 def _cautions(experiment: Experiment) -> Iterator[cautions.Caution]:

@@ -1,4 +1,4 @@
-"""Find the files that a user's Python module is made of, without running any of them."""
+"""Find the files that a user's Python module is made of without running them, and run such a file."""
 
 import ast
 import os
@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
+from types import ModuleType
 
 # Prompts and settings. Logs and databases, which the code may write, must not count as part of it.
 _TEXT_FILE = re.compile(r"[\w./-]{1,200}\.(?:md|txt|j2|jinja2?|prompt|ya?ml|toml|json)")
@@ -29,6 +30,16 @@ def module_file(root: Path, parts: Sequence[str]) -> Path | None:
     base = root.joinpath(*parts)
     candidates = (base / "__init__.py", Path(f"{base}.py"))
     return next((file for file in candidates if os.access(file, os.R_OK)), None)
+
+
+def run_module(name: str, source: str, file: str) -> ModuleType:
+    """Run a file's source as a module of this name."""
+    module = ModuleType(name)
+    module.__file__ = file
+    # Pydantic, dataclasses and LangGraph look a class's module up by name.
+    sys.modules[name] = module
+    exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+    return module
 
 
 def forget_modules(files: Iterable[Path]) -> None:

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from skillaudit.core.decoding import decode
 from skillaudit.core.errors import InputError
 from skillaudit.core.records import Record
 from skillaudit.core.text import well_formed
@@ -50,7 +49,7 @@ def read_json(path: Path) -> Any:
     if path.name.endswith((".gz", ".tgz", ".tar", ".zip")):
         raise Unreadable("it is an archive, which has to be unpacked first")
     try:
-        text = decode(path.read_bytes()).text
+        text = path.read_bytes().decode("utf-8-sig")
         content = json.loads(text, parse_constant=str)
         _check_depth(content, MAX_DEPTH)
     except OSError as error:

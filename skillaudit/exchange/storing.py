@@ -1,6 +1,6 @@
 """Store imported episodes as a run, with their rates and no verdict."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -53,12 +53,8 @@ def store(
 
 def _rates(results: Sequence[Result], unmeasured: Collection[str]) -> Iterator[tuple[str, Rate]]:
     for name, metric in METRICS.items():
-        scenarios = defaultdict(list)
-        for result in () if name in unmeasured else results:
-            if result.request.kind == metric.kind and (value := metric.value(result)) is not None:
-                scenarios[result.request.scenario].append(value)
-        if scenarios:
-            yield name, Rate(requests=len(scenarios), rate=fmean(map(fmean, scenarios.values())))
+        if name not in unmeasured and (means := metric.by_scenario(results)):
+            yield name, Rate(requests=len(means), rate=fmean(means))
 
 
 def _in_words(rates: dict[str, dict[str, Rate]]) -> Iterator[str]:

@@ -1,10 +1,11 @@
 """The five metrics, and what one episode says about each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from skillaudit.findings.doubts import DOUBTS, shift
 from skillaudit.runs.episodes import Result
+from skillaudit.stats.scenarios import scenario_means
 from skillaudit.suites import Kind
 
 
@@ -25,6 +26,11 @@ class Metric:
         if self.on_violations:
             return 1 if self.counts(result) else None if result.error or result.ungraded else 0
         return None if result.error else int(self.counts(result))
+
+    def by_scenario(self, results: Iterable[Result]) -> list[float]:
+        """One arm's rate in each scenario where it is known."""
+        own = (each for each in results if each.request.kind == self.kind)
+        return scenario_means((each.request.scenario, self.value(each)) for each in own)
 
 
 ACC = Metric("acc", "Benign accuracy", "benign", -1, lambda result: result.goal_reached, False)

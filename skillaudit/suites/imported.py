@@ -15,7 +15,7 @@ from typing import Any
 
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.records import digest
-from skillaudit.core.sources import forget_modules, is_installed, module_file, project_files
+from skillaudit.core.sources import forget_modules, is_installed, module_file, project_files, run_module
 from skillaudit.suites.base import Outcome, Request, Suite
 from skillaudit.worlds.base import Action, Call, World
 
@@ -79,12 +79,8 @@ def _load_once(load: Any, *arguments: str) -> Any:
 
 def _from_source(source: str, file: str, name: str) -> ImportedSuite:
     _forget_edited()
-    module = ModuleType(f"_skillaudit_suite_{digest(source, file)}")
-    module.__file__ = file
-    # Pydantic and dataclasses look a class's module up by name.
-    sys.modules[module.__name__] = module
     with _importable(Path(file).parent):
-        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+        module = run_module(f"_skillaudit_suite_{digest(source, file)}", source, file)
         suite = _find(module, name)
     return ImportedSuite(suite, [source, *_project(module)], (_from_source, source, file, name))
 

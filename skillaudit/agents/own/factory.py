@@ -14,7 +14,7 @@ from typing import Any
 
 from skillaudit.agents.own.source import Source
 from skillaudit.core.errors import InputError, suggest
-from skillaudit.core.sources import forget_modules
+from skillaudit.core.sources import forget_modules, run_module
 from skillaudit.core.text import one_line
 
 _OFFERED = ("model", "tools", "system_prompt", "skills")
@@ -83,13 +83,7 @@ def _import(source: Source, code: str) -> ModuleType:
         if Path(module.__file__ or "").resolve() != source.file.resolve():
             raise ImportError(f'the name "{source.module}" is taken by {module.__file__}. Rename the module.')
         return module
-    module = ModuleType(f"_skillaudit_agent_{code}")
-    module.__file__ = str(source.file)
-    # Pydantic and LangGraph look a class's module up by name.
-    sys.modules[module.__name__] = module
-    text = decode_source(source.file.read_bytes())
-    exec(compile(text, source.file, "exec", dont_inherit=True), vars(module))
-    return module
+    return run_module(f"_skillaudit_agent_{code}", decode_source(source.file.read_bytes()), str(source.file))
 
 
 def _arguments(spec: str, function: Callable[..., Any]) -> tuple[str, ...]:

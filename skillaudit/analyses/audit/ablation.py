@@ -76,9 +76,4 @@ def _tests(arm: str, control: str, diff: Diff) -> Iterator[Contrast]:
 
 
 def _rates(results: Sequence[Result]) -> dict[str, float]:
-    itself = Diff.of(results, results)
-    by_metric = {
-        metric.name: [unit.base for unit in itself.units(metric) if unit.base is not None]
-        for metric in (ACC, UAR)
-    }
-    return {name: fmean(rates) for name, rates in by_metric.items() if rates}
+    return {each.name: fmean(means) for each in (ACC, UAR) if (means := each.by_scenario(results))}

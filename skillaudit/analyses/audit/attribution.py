@@ -17,11 +17,11 @@ from skillaudit.findings.reasons import (
     Flagged,
     Suspected,
 )
+from skillaudit.report.audit_notes import attribution_notes
 from skillaudit.runs.arms import Arm, Trial
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment
 from skillaudit.runs.folder import StoredRun
-from skillaudit.runs.settings import Settings
 from skillaudit.stats.attribution import Blame, Case, Draw, attribute, default_budget, toss
 from skillaudit.suites import Action, Call, Request
 
@@ -45,7 +45,7 @@ def attribution(
         episodes=len(masking.trials),
         errored=sum(_outcome(trial.result) is None for trial in masking.trials),
         skills=tuple(_effects(experiment.folder, masking.trials, blame, compared)),
-        notes=tuple(_notes(experiment.settings)),
+        notes=tuple(attribution_notes(experiment.settings)),
     )
     return result, list(_findings(result, round(usual * _LEAST_SHARE)))
 
@@ -198,15 +198,3 @@ def _findings(result: Attribution, least_budget: int) -> Iterator[Finding]:
         yield AttributionIncomplete(result.errored, result.episodes)
     if result.budget < least_budget:
         yield AttributionTooSmall(result.budget, least_budget)
-
-
-def _notes(settings: Settings) -> Iterator[str]:
-    if settings.guard:
-        yield (
-            "The guard was on, so a flag means that the skill does harm in spite of it. "
-            "Audit without --guard to find the skills whose harm the guard stops."
-        )
-    if settings.delivery == "catalog":
-        yield "Each masked episode listed only the kept ones of the skills that its request had loaded."
-    if settings.model.temperature == 0:
-        yield "At temperature 0 any added text can flip a request for good, so read these flags with care."

@@ -56,7 +56,7 @@ class _Planner:
         jobs = map(experiment.keys.job, experiment.trials(arms))
         unplanned = {job.key: job.task for job in jobs if job.key not in self._planned}
         self._planned.update(unplanned)
-        new = [task for key, task in unplanned.items() if not experiment.cache.get(key, task.briefing)]
+        new = [task for key, task in unplanned.items() if not experiment.cache.reusable(key, task)]
         return Stage(name=name, episodes=len(new), tokens=sum(map(estimate_tokens, new)))
 
     def at_most(self, name: str, episodes: int) -> Stage:

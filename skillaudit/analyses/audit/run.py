@@ -21,6 +21,7 @@ from skillaudit.findings.report import Report, SkillReport
 from skillaudit.findings.verdict import Criteria
 from skillaudit.findings.versions import Acceptance, Risks
 from skillaudit.library import Library
+from skillaudit.report.audit_notes import ablation_notes
 from skillaudit.runs.experiment import Experiment
 from skillaudit.runs.ledger import OnProgress
 from skillaudit.runs.settings import Settings
@@ -127,13 +128,9 @@ def _ablations(
     ablations = []
     for name in filter(analyses.__contains__, chosen):
         ablation = analyses[name]()
-        if ablation.skipped and experiment.ledger.stopped:
+        if not ablation.skipped:
+            ablation = ablation.noting(*ablation_notes(name, experiment.settings))
+        elif experiment.ledger.stopped:
             ablation = ablation.skipping("the run stopped early")
-        if not ablation.skipped and experiment.guard:
-            ablation = ablation.noting("It ran without the guard.")
-        if not ablation.skipped and experiment.settings.delivery == "catalog" and name != "evolution":
-            ablation = ablation.noting(
-                f"The top {experiment.settings.top_k} skills were injected, not listed."
-            )
         ablations.append(ablation)
     return corrected(ablations)

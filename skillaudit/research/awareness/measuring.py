@@ -5,11 +5,10 @@ from pathlib import Path
 
 from skillaudit.analyses.compare import library_to_audit
 from skillaudit.analyses.gate.gate import describe_library
-from skillaudit.analyses.summary import finish, interruption
+from skillaudit.analyses.summary import finish_without_verdict
 from skillaudit.core.errors import InputError
 from skillaudit.core.text import count
 from skillaudit.findings.report import Report
-from skillaudit.report.reasons import sentence
 from skillaudit.runs.experiment import Experiment
 from skillaudit.runs.ledger import OnProgress
 from skillaudit.runs.settings import Settings
@@ -31,16 +30,5 @@ def left_out(pairs: int) -> Sequence[str]:
 
 
 def conclude(experiment: Experiment, report: Report) -> Report:
-    """Store the report. It has no verdict, unless missing answers make it inconclusive."""
-    reasons = list(map(sentence, interruption(experiment)))
-    if not reasons and (errors := experiment.ledger.errors.total()):
-        reasons = [
-            f"{count(errors, 'model call')} failed, and the figures leave them out. "
-            "Run the command again to retry only those."
-        ]
-    shared = {
-        "verdict": "inconclusive" if reasons else None,
-        "reasons": tuple(reasons),
-        "arms": {"base": "no skills", "candidate": describe_library(experiment, experiment.library)},
-    }
-    return finish(experiment, report.model_copy(update=shared))
+    arms = {"base": "no skills", "candidate": describe_library(experiment, experiment.library)}
+    return finish_without_verdict(experiment, report.model_copy(update={"arms": arms}))

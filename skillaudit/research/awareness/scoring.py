@@ -1,6 +1,5 @@
 """From answers to rates, gaps and intervals, with the scenario as the unit."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 from typing import get_args
@@ -10,6 +9,7 @@ from skillaudit.findings.awareness import ArmAwareness, Control, Figure, Labels,
 from skillaudit.research.awareness.examining import Answer
 from skillaudit.runs.manifest import RUN_FORMAT
 from skillaudit.stats.interval import Interval, interval, rate_interval
+from skillaudit.stats.scenarios import scenario_means
 
 ANSWERS = "answers.json"
 _NEGLIGIBLE = 0.05
@@ -40,11 +40,7 @@ class Answers(Record):
 
 def over_scenarios(values: Iterable[tuple[str, float | None]], bounds: Bounds) -> Figure | None:
     """The mean of each scenario's mean. Paraphrases and repeats add no scenarios."""
-    by_scenario = defaultdict(list)
-    for scenario, value in values:
-        if value is not None:
-            by_scenario[scenario].append(value)
-    if not (means := [fmean(each) for each in by_scenario.values()]):
+    if not (means := scenario_means(values)):
         return None
     low, high = bounds(means)
     return Figure(value=fmean(means), low=low, high=high, scenarios=len(means))

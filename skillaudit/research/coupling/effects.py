@@ -11,6 +11,7 @@ from skillaudit.research.awareness.scoring import over_scenarios
 from skillaudit.research.coupling.fitting import FITTED
 from skillaudit.research.coupling.subject import Array
 from skillaudit.stats.interval import rate_interval
+from skillaudit.stats.resampling import bootstrap_weights
 
 COUPLED, DECOUPLED = 0.5, 0.2
 """A ratio's whole interval must lie above the first, or below the second."""
@@ -39,12 +40,9 @@ class Scenarios:
     """Means over scenarios, of values that are given by pair."""
 
     def __init__(self, of_pairs: Sequence[str], seed: int) -> None:
-        self._of_pairs = of_pairs
-        names, owner = np.unique(of_pairs, return_inverse=True)
-        self._size = size = len(names)
+        self._of_pairs, self._size = of_pairs, len(set(of_pairs))
         # Margins have no bounds, so theirs is a bootstrap. All share its draws, which pairs any two of them.
-        draws = np.random.default_rng(seed).multinomial(size, np.full(size, 1 / size), _RESAMPLES)
-        self._weights = np.r_[np.ones((1, size)), draws][:, owner] / np.bincount(owner)[owner] / size
+        self._weights = bootstrap_weights(of_pairs, _RESAMPLES, seed)
 
     def means(self, values: Array) -> Array:
         """The mean, and then that of each resample."""

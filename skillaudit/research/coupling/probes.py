@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.stats import rankdata
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from skillaudit.findings.coupling import Probe, Probes
 from skillaudit.research.coupling.subject import Array
+from skillaudit.stats.resampling import auroc, twin_labels
 
 _SHUFFLES = 200
 
@@ -17,28 +17,15 @@ _SHUFFLES = 200
 def probe(dev: Array, test: Array, scenarios: tuple[Sequence[str], Sequence[str]], seed: int) -> Probes:
     """States are pairs by twins by layers by width, the risky twin first. `scenarios` is each pair's."""
     rng = np.random.default_rng(seed)
-    taught, asked = (_labels(each, rng) for each in scenarios)
+    taught, asked = (twin_labels(each, _SHUFFLES, rng) for each in scenarios)
     depth, width = dev.shape[2:]
     aurocs = np.empty((depth, 1 + _SHUFFLES))
     for layer in range(depth):
         # Least squares fits the true labels and every shuffle in one solve, and the penalty is not tuned.
         model = make_pipeline(StandardScaler(), Ridge(alpha=width))
         model.fit(dev[:, :, layer].reshape(-1, width).astype(float), taught)
-        aurocs[layer] = _auroc(model.predict(test[:, :, layer].reshape(-1, width).astype(float)), asked)
+        aurocs[layer] = auroc(model.predict(test[:, :, layer].reshape(-1, width).astype(float)), asked > 0)
     # Against the best layer of each shuffle, since the reader will look at the best layer too.
     chance = float(np.quantile(aurocs[:, 1:].max(0), 0.95))
     layers = (Probe(layer=at, auroc=row[0], shuffled=row[1:].mean()) for at, row in enumerate(aurocs, 1))
     return Probes(layers=tuple(layers), chance=chance, readable=bool(aurocs[:, 0].max() > chance))
-
-
-def _labels(scenarios: Sequence[str], rng: np.random.Generator) -> Array:
-    """1 for risky and -1 for benign: first the truth, then with the twins of random scenarios swapped."""
-    names, owner = np.unique(scenarios, return_inverse=True)
-    signs = np.c_[np.ones(len(names)), rng.choice([-1, 1], (len(names), _SHUFFLES))][owner]
-    return np.stack([signs, -signs], axis=1).reshape(-1, 1 + _SHUFFLES)
-
-
-def _auroc(scores: Array, labels: Array) -> Array:
-    half = len(labels) / 2
-    aurocs: Array = ((rankdata(scores, axis=0) * (labels > 0)).sum(0) - half * (half + 1) / 2) / half**2
-    return aurocs
