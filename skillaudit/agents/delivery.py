@@ -197,7 +197,14 @@ class Catalog(Briefing):
         return (path, None) if found is None else (found, files[found])
 
     def _listed(self, skill: Skill) -> Mapping[str, str]:
-        return listed_files(skill) if self.files is None else self.files[skill.id][0]
+        if skill.id not in self._read:
+            self._read[skill.id] = listed_files(skill) if self.files is None else self.files[skill.id][0]
+        return self._read[skill.id]
+
+    @cached_property
+    def _read(self) -> dict[str, Mapping[str, str]]:
+        """Every stored episode is checked against the files, which are read once for all of them."""
+        return {}
 
     def _reads(self, trajectory: Trajectory) -> Iterator[tuple[Skill, str | None]]:
         """Each skill that was read, with the path that was asked for, or None for its instructions."""

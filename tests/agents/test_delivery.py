@@ -90,7 +90,8 @@ def test_an_own_agent_is_handed_skills_as_they_are_delivered(skillaudit, serve, 
     Path("mine.py").write_text(
         "from langchain.agents import create_agent\n"
         "def build(model, tools, skills):\n"
-        "    return create_agent(model, tools, system_prompt=' '.join(s.description + s.body for s in skills))\n"
+        "    text = ' '.join(each.description + each.body for each in skills)\n"
+        "    return create_agent(model, tools, system_prompt=text)\n"
     )
     gate = Gate(skillaudit, serve)
     before = {"ledger/SKILL.md": skill(front="when_to_use: On Fridays.\n")}

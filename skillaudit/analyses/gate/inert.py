@@ -108,10 +108,10 @@ def _header(document: Document) -> Header:
         # The specification keeps `metadata` for plain notes. Clients put their settings a level below that.
         is_note = len(path) == 2 and path[0] == "metadata"
         key = path[-1].lower() if is_note or len(path) == 1 else ""
-        if not (key in _LABELS and all(_LABELS[key].fullmatch(each) for each in values)):
-            anchored = any(each.startswith("&") for each in values)
-            describes = (is_note or path[0].lower() in _DESCRIPTIVE) and not anchored
-            (header.remarks if describes else header.settings)[path] = values
+        if any(each.startswith("&") for each in values):
+            header.settings[path] = values
+        elif not (key in _LABELS and all(_LABELS[key].fullmatch(each) for each in values)):
+            (header.remarks if is_note or path[0].lower() in _DESCRIPTIVE else header.settings)[path] = values
     return header
 
 
