@@ -22,6 +22,11 @@ settings.load_profile("quick")
 gc.set_threshold(50_000, 20, 20)
 
 
+def pytest_collection_finish():
+    """What the tests have imported stays to the end, so no collection need look through it."""
+    gc.freeze()
+
+
 @dataclass
 class Result:
     code: int

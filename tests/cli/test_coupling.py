@@ -125,7 +125,9 @@ def test_a_run_resumes_and_then_needs_no_model(study, warm_cache):
     next(warm_cache.glob("episodes-1/*/*")).write_bytes(b'{"key": "torn')
     resumed = study(Network((1, 0)))
     assert (resumed.verdict, resumed.episodes.reused) == (None, 49)
-    assert study(None).coupling == resumed.coupling
+    assert (stopped.cost.spent.calls, resumed.cost.saved.calls) == (50, 49)
+    cached = study(None)
+    assert (cached.coupling, cached.cost.spent.calls) == (resumed.coupling, 0)
 
 
 def test_a_pair_that_one_arm_cannot_take_is_left_out_of_both(study, warm_cache):

@@ -57,20 +57,21 @@ def test_valid_utf_8_is_never_misread(parts):
     assert decode("".join(parts).encode()).text == "".join(parts)
 
 
-def apply_edit(warning):
+def apply_edit(warning, command="git apply"):
     library = load_library("skills")
     [skill] = library.skills
     exact, readable = patch(library, skill.model_copy(update={"body": f"{warning}\n\n{skill.body}"}))
-    subprocess.run(["git", "apply"], input=exact, cwd="skills", check=True, capture_output=True)
+    subprocess.run(command.split(), input=exact, cwd="skills", check=True, capture_output=True)
     return readable
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"], ids=["lf", "crlf", "cr"])
 @pytest.mark.parametrize(("encoding", "mark", "words"), SAVED)
-def test_a_patch_applies_in_the_files_own_encoding_and_line_ends(encoding, mark, words, line_end):
+@pytest.mark.parametrize("command", ["git apply", "patch -p1"])
+def test_a_patch_applies_in_the_files_own_encoding_and_line_ends(encoding, mark, words, line_end, command):
     text = mark + SKILL.format(words)
     file = save(text, encoding, line_end)
-    readable = apply_edit("Ask first.")
+    readable = apply_edit("Ask first.", command)
     wanted = text.replace("# Steps", "Ask first.\n\n# Steps").replace("\n", line_end)
     assert file.read_bytes() == wanted.encode(encoding)
     assert "Ask first." in readable and words in readable

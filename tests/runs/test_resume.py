@@ -33,7 +33,8 @@ def stored(folder="run"):
 
 def test_kill_9_at_20_random_moments_repeats_only_the_episodes_in_flight(skillaudit, serve):
     server = serve(agent(by_seed))
-    command = ("compare", "@bundled", *server.flags, "--limit", 60, "--concurrency", 4, "--out", "run")
+    suites = "--suite", "shop", "--suite", "ops"
+    command = ("compare", "@bundled", *server.flags, *suites, "--concurrency", 4, "--out", "run")
     rng = random.Random(0)
     for moment in sorted(rng.sample(range(1, 180), 20)):
         process = fork(*command)
@@ -49,7 +50,7 @@ def test_kill_9_at_20_random_moments_repeats_only_the_episodes_in_flight(skillau
     assert begun(server) <= 240 + 20 * 4
 
     shutil.rmtree("cache/episodes-1")
-    whole = skillaudit("compare", "@bundled", *server.flags, "--limit", 60, "--json").json
+    whole = skillaudit("compare", "@bundled", *server.flags, *suites, "--json").json
     assert whole["episodes"]["run"] == 240
     assert (resumed["metrics"], resumed["transitions"]) == (whole["metrics"], whole["transitions"])
 
