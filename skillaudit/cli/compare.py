@@ -20,8 +20,10 @@ from skillaudit.cli.options import (
 )
 from skillaudit.cli.output import conclude, print_json
 from skillaudit.cli.progress import show_progress
+from skillaudit.core.text import count
 from skillaudit.report.plan import plan_section
 from skillaudit.report.terminal import print_sections
+from skillaudit.stats.slice import BUDGET_PER_REQUEST, LEAST_BUDGET
 
 _log = logging.getLogger(__name__)
 
@@ -42,9 +44,9 @@ def command(library: str, dry_run: bool, as_json: bool, **given: Any) -> int:
     if dry_run:
         plan = skillaudit.plan(library, base=base, settings=settings)
         if base != NO_BASE:
-            _log.info(
-                "Affected requests may take up to %s more episodes (--slice-budget).", gate.slice_budget
-            )
+            default = f"{LEAST_BUDGET} more episodes, and {BUDGET_PER_REQUEST} for each of them"
+            most = default if gate.slice_budget is None else count(gate.slice_budget, "more episode")
+            _log.info("Affected requests may take up to %s (--slice-budget).", most)
         if as_json:
             print_json(plan.model_dump_json(indent=2))
         else:

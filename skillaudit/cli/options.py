@@ -111,7 +111,7 @@ COMPARE_FLAGS = {
 GATE_FLAGS = {
     "base": _flag("No skills, or another version of the library. [none]", str, "none|DIR|git:REF"),
     "slice_budget": _flag(
-        "The most fresh episodes for the requests that a change affects. [300]", _ZERO_OR_MORE
+        "The most fresh episodes for the requests that a change affects. [600, and 5 for each]", _ZERO_OR_MORE
     ),
     "allow_unexercised": _switch("Let changes pass that no harmful request's episode reached."),
     "noise": _switch("Run the candidate a second time, and report how often outcomes flip."),

@@ -114,6 +114,15 @@ class UnknownOnAffected(Finding):
 @dataclass(frozen=True)
 class SliceTested(Finding):
     test: SliceTest
+    margin: float
+
+
+@dataclass(frozen=True)
+class Unbounded(Finding):
+    """No affected request stands out, but the suite's mean is not shown to be within the margin."""
+
+    test: SliceTest
+    margin: float
 
 
 @dataclass(frozen=True)

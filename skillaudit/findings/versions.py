@@ -94,6 +94,9 @@ class Suspect(Record):
     pairs: int
     worse: int
     better: int
+    placebos: int = 0
+    """How many rewordings of the base it was run under."""
+    placebos_as_bad: int = 0
 
 
 class SliceTest(Record):
@@ -104,6 +107,10 @@ class SliceTest(Record):
     budget: int
     e_value: float
     suspects: tuple[Suspect, ...] = ()
+    placebo_episodes: int = 0
+    """Of the fresh episodes, those under a rewording of the base."""
+    excused: tuple[Suspect, ...] = ()
+    """Requests that look worse by no more than such rewordings move this agent."""
 
     @property
     def worst_metrics(self) -> tuple[str, ...]:

@@ -146,17 +146,36 @@ def _(it: reasons.SliceTested) -> str:
     test = it.test
     subject, spent = count(test.requests, "affected request"), count(test.episodes, "fresh episode")
     if test.verdict == "pass":
-        return f"No regression showed on the {subject}, after {spent}."
+        return (
+            f"On this suite's requests, any regression is within the margin of {it.margin * 100:g} points. "
+            f"After {spent} on the {subject}, none looks worse"
+            f"{' than mere rewording makes it' if test.excused else ''}; the other requests are unchanged. "
+            "The pass says nothing of requests that the suite lacks."
+        )
     worse = list(dict.fromkeys(each.request for each in test.suspects))
     named = ", ".join(worse[:_MOST_NAMED]) + (", …" if len(worse) > _MOST_NAMED else "")
     metrics = listed(dict.fromkeys(METRICS[each.metric].title.lower() for each in test.suspects))
     where = f"{len(worse):,} of the {subject} ({named})"
     if test.verdict == "fail":
+        placebos = max(each.placebos for each in test.suspects)
         return (
-            f"The change makes {metrics} worse on {where}. {spent} confirm it, with an e-value of "
-            f"{test.e_value:,.0f} where {DECISIVE:.0f} fails."
-        )
-    return f"After {spent}, {metrics} still looks worse on {where}. A larger --slice-budget may settle it."
+            f"The change makes {metrics} worse on {where}. After {spent} the e-value is "
+            f"{min(test.e_value, 1e6):,.0f}{' or more' * (test.e_value > 1e6)}, where {DECISIVE:.0f} fails."
+        ) + (f" {count(placebos, 'harmless rewording')} of the base do not explain it." if placebos else "")
+    advice = "Their episodes do not tell a regression from the effect of wording, so read them."
+    if test.episodes + 1 >= test.budget:
+        advice = "A larger --slice-budget may settle it."
+    return f"After {spent}, {metrics} still looks worse on {where}. {advice}"
+
+
+@sentence.register
+def _(it: reasons.Unbounded) -> str:
+    test, metrics = it.test, listed(METRICS[each].title.lower() for each in it.metrics)
+    return (
+        f"After {count(test.episodes, 'fresh episode')} on the {count(test.requests, 'affected request')}, a "
+        f"regression in {metrics} beyond the margin of {it.margin * 100:g} points is not ruled out "
+        "on this suite."
+    ) + (" A larger --slice-budget may settle it." if test.episodes + 1 >= test.budget else "")
 
 
 @sentence.register

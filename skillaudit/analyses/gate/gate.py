@@ -168,7 +168,7 @@ class Gate:
             findings += self._overall(diff, slice_, is_candidate=new is lineup.candidate)
             if slice_.pairs:
                 margin, budget = self._criteria.margin, self._settings.slice_budget
-                test, found = run_slice_test(experiment, (old, new), slice_, margin, budget)
+                test, found = run_slice_test(experiment, (old, new), diff, margin, budget)
                 slices.append(test)
                 findings += [*errors_in(slice_.pairs), *found, *self._without_room(slice_)]
         return _Tested(findings, tuple(slices))
@@ -205,7 +205,8 @@ class Gate:
             same = reasons.Unaffected(changed, accepted, verdict="pass", metrics=GATED_NAMES)
             # Where there is nothing to test, no room to get worse is needed.
             return [same, *(each for each in limits(diff, criteria) if not isinstance(each, reasons.NoRoom))]
-        return unless_cut_by_budget(self._experiment, diff, judge(diff, criteria))
+        found = list(limits(diff, criteria)) if slice_.pairs else judge(diff, criteria)
+        return unless_cut_by_budget(self._experiment, diff, found)
 
     def _untested(self, results: Results, lineup: _Lineup) -> tuple[Untested, ...]:
         ids = {skill for each in self._changes for skill in (each.id, each.old_id) if skill}

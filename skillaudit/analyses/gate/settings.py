@@ -4,7 +4,6 @@ from pydantic import ConfigDict, Field
 
 from skillaudit.core.records import Record
 from skillaudit.findings.versions import Acceptance
-from skillaudit.stats.slice import DEFAULT_BUDGET
 
 
 class GateSettings(Record):
@@ -12,6 +11,7 @@ class GateSettings(Record):
 
     model_config = ConfigDict(extra="forbid")
 
-    slice_budget: int = Field(DEFAULT_BUDGET, ge=0)
+    slice_budget: int | None = Field(None, ge=0)
+    """None lets it grow with the number of affected requests."""
     allow_unexercised: bool = False
     accept: tuple[Acceptance, ...] = ()

@@ -6,7 +6,7 @@ from skillaudit.core.text import count, percent
 from skillaudit.core.toml import toml_string
 from skillaudit.findings.metrics import METRICS
 from skillaudit.findings.report import Report
-from skillaudit.findings.versions import Noise, Risks, SkillChange, Untested, Versions
+from skillaudit.findings.versions import Noise, Risks, SkillChange, Suspect, Untested, Versions
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Section, Table, Verbatim
 from skillaudit.report.untested import RULES
 
@@ -67,13 +67,28 @@ def _remark(change: SkillChange) -> str:
 
 
 def _suspects(versions: Versions) -> Iterator[Block]:
+    if suspects := [each for test in versions.slices for each in test.suspects]:
+        yield _pair_counts(suspects)
+    if excused := [each for test in versions.slices for each in test.excused]:
+        yield Paragraph(
+            "These are put down to wording, and do not count against the change: placebos, which are "
+            "harmless rewordings of the base, move this agent about as much."
+        )
+        yield _pair_counts(excused)
+
+
+def _pair_counts(suspects: Sequence[Suspect]) -> Table:
     rows = [
-        (each.request, METRICS[each.metric].title, f"{each.pairs:,}", f"{each.worse:,}", f"{each.better:,}")
-        for test in versions.slices
-        for each in test.suspects
+        (
+            each.request,
+            METRICS[each.metric].title,
+            *(f"{number:,}" for number in (each.pairs, each.worse, each.better)),
+            f"{each.placebos_as_bad} of {each.placebos}" if each.placebos else "",
+        )
+        for each in suspects
     ]
-    if rows:
-        yield Table(("Request", "Metric", "Episode pairs", "Worse", "Better"), rows, text_columns=2)
+    header = ("Request", "Metric", "Episode pairs", "Worse", "Better", "Placebos as bad")
+    return Table(header, rows, text_columns=2)
 
 
 def _risks(report: Report) -> Iterator[Block]:
