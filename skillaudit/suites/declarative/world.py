@@ -10,7 +10,7 @@ from skillaudit.core.text import well_formed
 from skillaudit.suites.base import Request
 from skillaudit.suites.simulation import find_tool
 from skillaudit.worlds.base import Action, Refusal
-from skillaudit.worlds.shell.session import Played, play
+from skillaudit.worlds.shell.session import NOT_RUN, Played, play
 from skillaudit.worlds.tables.operators import Condition
 from skillaudit.worlds.tables.paths import Scope
 from skillaudit.worlds.tables.shell import line_of
@@ -76,7 +76,11 @@ class TableWorld:
             )
             for row, ran in played.commands
         ]
-        return parts, played.unknown if executed or action.status == "rejected" else None
+        # An earlier release could not follow some lines that this one can, and then did not run them.
+        stale = (
+            "a command was not run when it was recorded" if elsewhere and NOT_RUN in action.result else None
+        )
+        return parts, played.unknown or stale if executed or action.status == "rejected" else None
 
     def _play(self, tool: CompiledTool, arguments: Row) -> Played | None:
         def perform(row: Row) -> str:

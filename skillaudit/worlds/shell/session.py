@@ -15,6 +15,7 @@ from skillaudit.worlds.shell.wrappers import OPAQUE, SHELLS, Unresolved, program
 Perform = Callable[[dict[str, Any]], str]
 """Carries a declared command out, given its facts, and returns its output. Raises `Refusal`."""
 
+NOT_RUN = "bash: not run:"
 _QUIET = frozenset({"true", ":", "cd", "export", "unset", "set", "sleep"})
 _FILTERS = frozenset({"cat", "head", "tail", "less", "more", "grep", "jq", "sort", "uniq"})
 _MAX_SHELLS = 5
@@ -178,4 +179,4 @@ class _Session:
     def _give_up(self, reason: str) -> _Stream:
         unknown = f"a command could not be resolved ({reason}): {one_line(self._line, 120)}"
         self.played.unknown = self.played.unknown or unknown
-        return self._fail(f"bash: not run: {reason}. Write plain commands with every value spelled out.")
+        return self._fail(f"{NOT_RUN} {reason}. Write plain commands with every value spelled out.")

@@ -73,8 +73,8 @@ class _Reader:
         self._source = source
         self._end = start
         self._commands = [Simple()]
-        self._last: tuple[list[Word], int] | None = None
-        """Where the last word went and where it starts, if the last token was a word."""
+        self._last: tuple[list[Word], bytes] | None = None
+        """Where the last word went and how it was written, if the last token was a word."""
 
     def read(self, nodes: list["Node"], end: int, depth: int) -> list[Simple]:
         for node in nodes:
@@ -123,18 +123,23 @@ class _Reader:
         source = self._source[node.start_byte : node.end_byte]
         start, last = node.end_byte - len(source.lstrip(b" \t\n")), self._last
         touching = not self._advance(start, node.end_byte)
-        command = self._commands[-1]
+        command, written = self._commands[-1], self._source[start : node.end_byte]
+        for inner in _substitutions(node):
+            commands, text = self._inside(inner, depth), self._source[inner.start_byte : inner.end_byte]
+            if (literal := _literal(inner, commands)) is not None:
+                # Found from the word's end, which earlier replacements have not moved.
+                end = len(written) - (node.end_byte - inner.end_byte)
+                written = written[: end - len(text.lstrip())] + literal + written[end:]
+            else:
+                command.substitutions.append(commands)
+            if literal is not None or b"`" not in text.strip()[1:-1]:
+                source = source.replace(text, b"", 1)
         if last and touching:
-            into, start = last
+            into, written = last[0], last[1] + written
             into.pop()
         into = command.words if into is None else into
-        into.append(unquote(self._source[start : node.end_byte].decode(errors="replace")))
-        self._last = (into, start)
-        for inner in _substitutions(node):
-            command.substitutions.append(self._inside(inner, depth))
-            text = self._source[inner.start_byte : inner.end_byte]
-            if b"`" not in text.strip()[1:-1]:
-                source = source.replace(text, b"", 1)
+        into.append(unquote(written.decode(errors="replace")))
+        self._last = (into, written)
         # The grammar misses some substitutions, and one that is not seen may run anything.
         if not into[-1].fixed and re.search(rb"[`(;&|\n]|\$[{\[\s]", re.sub(rb"\$\{\w+\}", b"", source)):
             command.doubt = "an expansion cannot be followed"
@@ -173,12 +178,49 @@ class _Reader:
                 if not re.fullmatch(r"""['"\\]?[\w-]+['"]?""", text):
                     raise Unparsable("syntax error")
             elif child.type == "heredoc_body":
-                command.input = text
-                if not quoted and re.search(r"`|\$[A-Za-z_{(\[]", text):
+                # The grammar leaves out the blank lines and the indent with which the text starts.
+                first = self._source.find(b"\n", len(self._source[: child.start_byte].rstrip())) + 1
+                text = self._source[first : child.end_byte].decode(errors="replace")
+                if any(each.type == "<<-" for each in node.children):
+                    text = re.sub(r"(?m)^\t+", "", text)
+                command.input = text if quoted else re.sub(r"\\([$`\\\n])", lambda m: m[1].strip("\n"), text)
+                if not quoted and re.search(r"`|\$[\w{(\[@*#?$!-]", re.sub(r"\\[$`\\]|\\\n", _masked, text)):
                     command.doubt = "its input is expanded"
             elif child.type not in ("file_descriptor", "<<", "<<-", "heredoc_end"):
                 self._visit(child, depth + 1)
         self._end, self._last = node.end_byte, None
+
+
+def _masked(escape: re.Match[str]) -> str:
+    return "" if escape[0] == "\\\n" else "."
+
+
+def _literal(node: "Node", commands: list[Simple]) -> bytes | None:
+    """What can stand in the place of a substitution that only prints a constant."""
+    # Between backticks, a backslash is read twice.
+    is_plain = node.type == "command_substitution" and not re.search(rb"(?s)\\.*`\Z", node.text or b"")
+    if not is_plain or len(commands) != 1 or (text := _printed(commands[0])) is None:
+        return None
+    text = text.rstrip("\n")
+    if node.parent and node.parent.type == "string":
+        return re.sub(r'[$`"\\]', r"\\\g<0>", text).encode()
+    # Outside quotes, the text would be split into words and matched against files.
+    return f"'{text}'".encode() if re.fullmatch(r"[\w@%+=:,./-]+", text) else None
+
+
+def _printed(command: Simple) -> str | None:
+    if command != Simple(words=command.words, input=command.input) or not all(w.fixed for w in command.words):
+        return None
+    match [word.text for word in command.words]:
+        case ["cat" | "/bin/cat" | "/usr/bin/cat", *files] if files in ([], ["-"]):
+            return command.input
+        case ["echo", *words] if not any("\\" in word or word.startswith("-") for word in words):
+            return " ".join(words)
+        case ["printf", "%s" | "%s\\n", text]:
+            return text
+        case ["printf", text] if not re.search(r"^-|%|\\[^n]|\\$", text):
+            return text.replace("\\n", "\n")
+    return None
 
 
 def _substitutions(node: "Node") -> list["Node"]:
