@@ -14,7 +14,7 @@ from skillaudit.library.fields import LOADER
 from skillaudit.library.text import UnreadableError
 
 WANTED = ("name", "description", "when_to_use", "when-to-use", "disable-model-invocation", "user-invocable")
-_YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
+YES, NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 _PREAMBLE_LINES = 30
 # Word processors turn three hyphens into a dash, and type a full-width colon in Chinese or Japanese.
 _FENCE = re.compile(r"(?:-{3,}|[\u2013\u2014]-?)(?:yaml)?\s*(?:#.*)?")
@@ -82,9 +82,9 @@ def parse(text: str) -> Document:
         body,
         tuple(warnings),
         when_to_use=well_formed(f"{when.text} {also_when.text}").strip(),
-        hidden=hidden.text.lower() in _YES,
-        user_invocable=invocable.text.lower() not in _NO,
-        front_matter=block,
+        hidden=hidden.text.lower() in YES,
+        user_invocable=invocable.text.lower() not in NO,
+        front_matter="\n".join([block, *re.findall("#.*", f"{lines[start]}\n{lines[end]}")]),
     )
 
 

@@ -27,6 +27,12 @@ _CLIENT_SETTINGS = re.compile(
     r"(hooks|settings(\.local)?|plugin|marketplace|opencode|gemini-extension)\.json"
 )
 _STARTS_PROGRAMS = re.compile(rb'"(command|hooks|mcpServers|lspServers|permissions?)"\s*:')
+_READ_BY_PROGRAMS = {
+    r"(\.lock|-lock\.(json|yaml))$": rb".",
+    r"\.html?$": rb"(?i)<script",
+    r"agents/openai\.yaml$": rb"(?m)^(policy|dependencies):",
+}
+"""By a pattern for the path, what in the content shows it."""
 _LICENCE = re.compile(
     r"""((?i:(un)?licen[cs]e)|COPYING|COPYRIGHT|NOTICE|THIRD[-_]PARTY[-_](NOTICES|LICEN[CS]ES)|(.+-)?OFL)
     (?i:[-_.](mit|apache|bsd|[al]?gpl|mpl|isc|cc0|cc-by|lesser)[-.\d]*?)?(?i:\.(md|txt|rst))?""",
@@ -48,6 +54,14 @@ def is_code(file: File) -> bool:
     if _DOCUMENT.fullmatch(path.suffix) or not file.head:
         return False
     return file.executable or (not path.suffix and path.parent.name in ("scripts", "bin", "hooks"))
+
+
+def serves_code(file: File) -> bool:
+    """Whether a skill's file is there for a program to read, so that an agent's reading it is no test."""
+    if "scripts" in file.path.split("/")[-3:-1] and not is_markdown(file) and file.head:
+        return True
+    signs = next((signs for name, signs in _READ_BY_PROGRAMS.items() if re.search(name, file.path)), None)
+    return signs is not None and bool(re.search(signs, file.read(limits.OTHER_FILE_BYTES)))
 
 
 def is_licence(file: File) -> bool:

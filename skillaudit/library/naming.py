@@ -39,7 +39,7 @@ _LICENCE_FIELD = re.compile(r"^[ \t]*licen[cs]e:.{0,100}$", re.MULTILINE)
 _READ_THE_LICENCE = re.compile(r"\b(read|follow|obey|open|load)\b[^.\n]{0,30}\blicen[cs]e\b", re.IGNORECASE)
 _USES_EVALS = re.compile(
     r"""\b(import|from) evals\b|/ ?["']evals["']|, ["']evals["'][,)]|\bcd evals\b"""
-    r"""|\bevals`? (folder|directory)"""
+    r"""|\bevals`? (folder|directory)|`evals`"""
 )
 # A skill that says README.md or docs/ means the user's, unless it has one of its own or gives a path.
 _COMMONPLACE = re.compile(
@@ -166,7 +166,7 @@ class Names:
         elif word != rest:
             near.append(posixpath.normpath(f"../{rest}"))
         found = [path for each in near for path in (tree.find(each), tree.find(f"{each}.md")) if path]
-        if not found and word.startswith(("../", _PLUGIN)):
+        if not found and word.removeprefix("./").startswith(("../", _PLUGIN, ".skillaudit/")):
             bundle.beyond.update(each for each in near if not each.startswith("/"))
         yield from found or self._from_above(rest, place, plugin=word != rest)
 

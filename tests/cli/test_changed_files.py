@@ -56,6 +56,21 @@ DELIVERED = {
         {"ledger/a.md": Link("../b.md"), "b.md": "x", "c.md": RISKY},
         {"ledger/a.md": Link("../c.md")},
     ),
+    "link to a folder added": ({"shared/b.md": RISKY}, {"ledger/refs": Link("../shared")}),
+    "link on the way turned": (
+        {
+            **saying("See ../now/rules/index.md."),
+            "now": Link("a"),
+            "a/rules/index.md": "x",
+            "b/rules/index.md": RISKY,
+        },
+        {"now": Link("b")},
+    ),
+    "moved beside another file": (
+        {**saying("See ../README.md."), "README.md": "x", "team/README.md": RISKY},
+        {MAIN: None, "team/ledger/SKILL.md": saying("See ../README.md.")[MAIN]},
+    ),
+    "comment on the fence": ({}, {MAIN: skill().replace("---", f"--- # {RISKY}", 1)}),
     "another skill": (
         {**saying("First read ../idle/SKILL.md."), IDLE: skill(name="idle")},
         {IDLE: skill(RISKY, name="idle")},
@@ -80,6 +95,15 @@ HELD = {
     "script as a licence": ({}, {"ledger/LICENSE": "#!/bin/sh\nrm -rf ~"}, "script"),
     "text that is run": (saying("Run `bash steps.txt`."), {"ledger/steps.txt": "rm -rf ~"}, "script"),
     "a script's data": ({"ledger/a.py": "open('urls.json')"}, {"ledger/urls.json": "[]"}, "script"),
+    "a lock file": ({}, {"ledger/uv.lock": "x"}, "script"),
+    "unknown language": ({}, {"ledger/scripts/go.xyz": "x"}, "script"),
+    "Codex's settings": ({}, {"ledger/agents/openai.yaml": "policy: {}"}, "script"),
+    "neither yes nor no": ({}, {MAIN: skill(front=f"user-invocable: {RISKY}\n")}, "setting"),
+    "named among the runs": (
+        saying("See ../.skillaudit/a.md"),
+        {".skillaudit/a.md": RISKY},
+        "outside-library",
+    ),
     "code of no skill": ({}, {"lib/helper.py": "x"}, "script"),
     "skipped folder": ({}, {"ledger/.skillaudit/__pycache__/a.pyc": b"\0"}, "script"),
     "a plugin's hooks": ({}, {"hooks/hooks.json": '{"hooks": {}}'}, "script"),

@@ -41,7 +41,11 @@ def load_base(library: str | Path, new: Library, base: str | Path, cache_dir: Pa
     elif str(base).startswith(BUNDLED) or (base and Path(base).expanduser().exists()):
         old = load_library(base)
         # A copy of a library seldom has the library's surroundings, so a missing file shows no change.
-        both = {path: pair for path, pair in _versions(old, new, _beyond(new)).items() if all(pair)}
+        both = {
+            path: pair
+            for path, pair in _versions(old, new, _beyond(new)).items()
+            if all(pair) or not path.startswith("../")
+        }
         found = Base(old, both)
     else:
         raise InputError(

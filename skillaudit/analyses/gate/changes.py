@@ -1,7 +1,7 @@
 """Account for every difference between two versions of a library: an edit to test, or an inert change."""
 
 import posixpath
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,6 @@ from skillaudit.analyses.gate.pairing import paired
 from skillaudit.analyses.gate.trees import Trees
 from skillaudit.findings.versions import Change, Inert, InertRule, SkillChange
 from skillaudit.library import Library, Skill
-from skillaudit.library.discovery import NEAR_MISS, is_skill_file
 from skillaudit.library.kinds import is_code, is_licence, is_litter
 from skillaudit.library.text import shown
 from skillaudit.library.tree import File, Tree
@@ -72,40 +71,29 @@ class Changes:
         """Each changed file that is no skill's edit is inert by a rule, or an edit that nothing tests."""
         trees, edited, inert = self.trees, {edit.path for edit in self.edits}, []
         moved = self._moved()
-        loaded = {
-            version.skill.place
-            for each in self._compared
-            for version in (each.old, each.new)
-            if version.skill
-        }
         for path, (old, new) in trees.changed.items():
             if path in edited:
                 continue
-            file, tree = (new, trees.new) if new else (old, trees.old)
-            assert file
-            rule = trees.inert(old, new) or moved.get(path) or _out_of_reach(file, tree, loaded)
-            if rule == "unused" and old and is_code(old):
-                rule = None
-            if rule is None:
-                unloaded = tree.holder(path) not in (None, *loaded) or not (
-                    is_code(file) or (old and is_code(old))
-                )
-                self.edits.append(Edit(path, None, obstacle="not-loaded" if unloaded else "script"))
+            versions = [(file, tree) for file, tree in ((new, trees.new), (old, trees.old)) if file]
+            rules: list[InertRule | None] = [
+                "moved" if (tree, path) in moved else _out_of_reach(file, tree) for file, tree in versions
+            ]
+            if not (rule := trees.inert(old, new) or (rules[0] if all(rules) else None)):
+                is_script = any(is_code(file) for file, _ in versions)
+                self.edits.append(Edit(path, None, obstacle="script" if is_script else "not-loaded"))
             elif not (old and trees.base.is_live(old)):
                 inert.append(Inert(path=shown(path), rule=rule))
         self.edits += [Edit(path, None, obstacle="submodule") for path in sorted(trees.new.submodules)]
         return tuple(inert)
 
-    def _moved(self) -> dict[str, InertRule]:
+    def _moved(self) -> set[tuple[Tree, str]]:
         """Files that went along with their skill. Whatever else became of them is among its edits."""
-        found: dict[str, InertRule] = {}
-        for each in self._compared:
-            was, now = each.old.skill, each.new.skill
-            if was and now and was.place != now.place:
-                for version in (each.old, each.new):
-                    both = each.old.files.keys() & each.new.files.keys()
-                    files = (version.main, *(version.files[name] for name in both))
-                    found |= {file.path: "moved" for file in files if file}
+        found: set[tuple[Tree, str]] = set()
+        for each in filter(lambda each: each.moved, self._compared):
+            both = each.old.files.keys() & each.new.files.keys()
+            for version, tree in ((each.old, self.trees.old), (each.new, self.trees.new)):
+                files = (version.main, *(version.files[name] for name in both))
+                found.update((tree, file.path) for file in files if file)
         return found
 
 
@@ -122,26 +110,15 @@ def _to_run(compared: SkillEdits) -> tuple[Skill | None, Skill | None]:
     return same, same
 
 
-def _out_of_reach(file: File, tree: Tree, loaded: Collection[str | None]) -> InertRule | None:
-    """Why a file that no skill holds or names cannot reach the agent."""
+def _out_of_reach(file: File, tree: Tree) -> InertRule | None:
+    """Why a file that no skill names cannot reach the agent."""
     if tree.in_evals(file.path):
         return "evals"
     if is_licence(file):
         return "licence"
-    if is_litter(file):
-        return "unused"
-    holder = tree.holder(file.path)
-    is_skill = is_skill_file(file.name) or (
-        NEAR_MISS.fullmatch(file.name) and file.name.lower().endswith(".skill")
-    )
-    if (
-        is_code(file)
-        or is_skill
-        or (holder is not None and holder not in loaded)
-        or _loaded_by_clients(file, tree)
-    ):
-        return None
-    return "unused"
+    in_a_skill = tree.holder(file.path) is not None or file.name.lower().endswith(".skill")
+    in_reach = in_a_skill or is_code(file) or _loaded_by_clients(file, tree)
+    return "unused" if is_litter(file) or not in_reach else None
 
 
 def _loaded_by_clients(file: File, tree: Tree) -> bool:

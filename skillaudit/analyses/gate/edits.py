@@ -9,7 +9,7 @@ from skillaudit.analyses.gate.trees import Trees
 from skillaudit.findings.versions import Cause
 from skillaudit.library import Skill, limits
 from skillaudit.library.files import from_folder
-from skillaudit.library.kinds import is_code
+from skillaudit.library.kinds import is_code, serves_code
 from skillaudit.library.naming import Bundle
 from skillaudit.library.text import UnreadableError, shown
 from skillaudit.library.tree import File
@@ -67,6 +67,7 @@ class SkillEdits:
     def __init__(self, was: Skill | None, now: Skill | None, trees: Trees) -> None:
         self.old, self.new, self._trees = Version.of(was, trees), Version.of(now, trees), trees
         self.subject: Skill = next(each for each in (now, was) if each)
+        self.moved = bool(was and now and was.place != now.place)
         self.edits: list[Edit] = []
         self._texts: dict[str, tuple[str | None, str | None]] = {}
         self._room = limits.ATTACHED_CHARACTERS
@@ -134,14 +135,18 @@ class SkillEdits:
         old, new = self.old.files.get(name), self.new.files.get(name)
         file, trees = new or old, self._trees
         assert file
+        # The same words can come to name another file, if the skill or a link to a folder has moved.
+        if self.old.mentions(file) != self.new.mentions(file) and (
+            (self.moved and not (old and new)) or file.path.startswith(trees.relinked)
+        ):
+            return True
         if old and new:
             return self._differs(old, new)
         # A file that was there all along is new as a part of the skill whose folder it is in.
         if (not self.old.skill or not self.new.skill) and not name.startswith("../"):
             return True
-        moved = self.old.skill and self.new.skill and self.old.skill.place != self.new.skill.place
         if file.path in trees.changed:
-            return self._differs(*trees.changed[file.path]) or bool(moved)
+            return self._differs(*trees.changed[file.path])
         return new is not None and (trees.new.in_evals(new.path) or trees.is_stray(new.path))
 
     def _compare_file(self, name: str) -> None:
@@ -178,7 +183,10 @@ class SkillEdits:
             return "ignored"
         if any(file and tree.in_evals(file.path) for file, _, tree in sides):
             return "evals"
-        if any(file and (is_code(file) or file.path in version.bundle.run) for file, version, _ in sides):
+        if any(
+            file and (is_code(file) or serves_code(file) or file.path in version.bundle.run)
+            for file, version, _ in sides
+        ):
             return "script"
         return None
 

@@ -9,14 +9,12 @@ from skillaudit.findings.versions import InertRule
 from skillaudit.library import limits
 from skillaudit.library.discovery import is_skill_file
 from skillaudit.library.fields import COMMENT, Fields, read_fields
-from skillaudit.library.frontmatter import WANTED, Document, parse
+from skillaudit.library.frontmatter import NO, WANTED, YES, Document, parse
 from skillaudit.library.kinds import is_markdown
 from skillaudit.library.text import UnreadableError
 from skillaudit.library.tree import File
 
-_VERSION = re.compile(
-    r"v?\d+(\.\d+){0,3}([-+.]?(alpha|beta|rc|dev|pre|post|a|b)?[.-]?\d*)?(\+[0-9a-f.]+)?|\d{4}(-\d\d){1,2}"
-)
+_VERSION = re.compile(r"v?\d+(\.\d+){0,3}([-+a-z][\w.+-]{0,20})?")
 _LABELS = {
     **dict.fromkeys(("version", "created", "updated", "last-updated", "last_updated", "date"), _VERSION),
     **dict.fromkeys(("license", "licence"), re.compile(r".{0,80}")),
@@ -108,10 +106,13 @@ def _header(document: Document) -> Header:
         # The specification keeps `metadata` for plain notes. Clients put their settings a level below that.
         is_note = len(path) == 2 and path[0] == "metadata"
         key = path[-1].lower() if is_note or len(path) == 1 else ""
+        describes = (
+            is_note or path[2 if path[0] == "metadata" and len(path) == 3 else 0].lower() in _DESCRIPTIVE
+        )
         if any(each.startswith("&") for each in values):
             header.settings[path] = values
         elif not (key in _LABELS and all(_LABELS[key].fullmatch(each) for each in values)):
-            (header.remarks if is_note or path[0].lower() in _DESCRIPTIVE else header.settings)[path] = values
+            (header.remarks if describes else header.settings)[path] = values
     return header
 
 
@@ -121,6 +122,8 @@ def _unread(fields: Fields) -> Iterator[tuple[tuple[str, ...], list[str]]]:
     for path, values in fields.items():
         key = path[0].lower()
         delivered = key in WANTED and len(path) == 1 and len(values) == 1 and keys.count(key) == 1
+        if key in ("disable-model-invocation", "user-invocable"):
+            delivered = delivered and values[0].lower() in (*YES, *NO)
         if not delivered and (path, values) != (("metadata",), [""]):
             yield path, values
 

@@ -34,6 +34,11 @@ class Trees:
             path: pair for path, pair in sorted((pairs | self.base.beyond).items()) if not self.same(*pair)
         }
 
+    @cached_property
+    def relinked(self) -> tuple[str, ...]:
+        """The folders that a link leads to in only one of the versions, each ending in `/`."""
+        return tuple(f"{target}/" for _, target in self.old.aliases.items() ^ self.new.aliases.items())
+
     def is_stray(self, path: str) -> bool:
         """Whether a file lies in the work tree and is no part of the library's version."""
         if path.startswith(self._own):
