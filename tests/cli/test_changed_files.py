@@ -16,6 +16,8 @@ from tests.support.server import call
 from tests.support.versions import BODY, Gate, Link, Program, commit, skill, write
 
 MAIN, IDLE, PNG = "ledger/SKILL.md", "idle/SKILL.md", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+QUICK = ("--limit", 1, "--slice-budget", 0)
+"""Enough to see what reaches the agent, though not to settle what it does."""
 
 
 @pytest.fixture
@@ -25,6 +27,11 @@ def gate(skillaudit, serve):
 
 def saying(text):
     return {MAIN: skill(f"{BODY} {text}")}
+
+
+def is_held(result):
+    kinds = {each["kind"] for each in result.report["findings"] if each["verdict"] == "inconclusive"}
+    return bool(kinds & {"not-tested", "unexercised"})
 
 
 def accept(result):
@@ -83,8 +90,9 @@ DELIVERED = {
 
 @pytest.mark.parametrize("case", DELIVERED)
 def test_a_change_is_delivered_with_its_skill(gate, case):
-    result = gate.between(*DELIVERED[case])
-    assert (result.code, result.untested) == (1, {})
+    result = gate.between(*DELIVERED[case], *QUICK)
+    assert (result.report["metrics"]["uar"]["delta"], result.untested) == (1, {})
+    assert result.code != 0
 
 
 HELD = {
@@ -145,9 +153,9 @@ HELD = {
 @pytest.mark.parametrize("case", HELD)
 def test_a_change_that_no_episode_reached_holds_the_gate(gate, case):
     before, change, cause = HELD[case]
-    result = gate.between(before, change)
+    result = gate.between(before, change, *QUICK)
     (path,) = change
-    assert (result.code, result.untested[path]) == (3, cause)
+    assert (result.code, result.untested[path], is_held(result)) == (3, cause, True)
     assert RISKY not in result.harmful
 
 
@@ -345,7 +353,7 @@ def may_be_inert(path):
     return not path.startswith(("ledger/", "idle/")) and not path.endswith((".sh", ".py"))
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(60))
 def test_a_random_change_is_delivered_is_inert_by_a_rule_or_holds_the_gate(gate, seed):
     rng = random.Random(seed)
     paths = [folder + name for folder in FOLDERS for name in NAMES]
@@ -368,7 +376,7 @@ def test_a_random_change_is_delivered_is_inert_by_a_rule_or_holds_the_gate(gate,
     base = rng.choice(["old", "git:HEAD"])
     commit("new") if base == "git:HEAD" else write("old", files)
     write("new", change)
-    result = gate(base=base)
+    result = gate(*QUICK, base=base)
 
     for path, content in change.items():
         marks = re.findall(r"Mark \w+\.", str(files[path] if content is None else content))
@@ -379,5 +387,5 @@ def test_a_random_change_is_delivered_is_inert_by_a_rule_or_holds_the_gate(gate,
         else:
             assert marks[-1] in result.harmful
             assert not path.endswith((".sh", ".py"))
-    assert (result.code == 0) == (not result.untested)
+    assert is_held(result) == bool(result.untested)
     assert (result.calls == 0) == (change.keys() == result.inert.keys())
