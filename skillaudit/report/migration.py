@@ -24,6 +24,12 @@ def _findings(report: Report) -> Iterator[Reason]:
     for text in report.reasons:
         if " was not audited: " in text:
             yield Reason(kind="not-audited", verdict="inconclusive", against_any_base=True, text=text)
+    idle = {skill.id for skill in report.skills if skill.status == "not-exercised"}
+    # A run that passed with an unexercised change was allowed to.
+    for change in report.versions.changes if report.versions and report.verdict != "pass" else ():
+        if change.edited and change.id in idle:
+            text = f"{change.path} was not audited: it changed, and no request exercised it."
+            yield Reason(kind="unexercised", verdict="inconclusive", against_any_base=True, text=text)
 
 
 def _standing(report: Report, metric: Metric, has_reason: bool) -> Verdict:
