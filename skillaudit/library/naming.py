@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +23,8 @@ FOLDER_VARIABLE = re.compile(
 """How skills spell their own folder, for a client to fill in."""
 PLUGIN_VARIABLE = re.compile(r"\$\{?(?:[A-Z]+_)?PLUGIN_ROOT\}?")
 
+_Index = dict[str, list[str]]
+"""Paths by each way of spelling a file's name."""
 _PLUGIN = "@plugin"
 _WORD = re.compile(r"[\w.@+~/-]+")
 # Chinese and Japanese put no space around a file's name.
@@ -120,16 +122,17 @@ class Names:
         waiting = [
             each.path for each in kept if is_skill_file(each.name) or not _COMMONPLACE.fullmatch(each.name)
         ]
+        by_name = _by_spelling(own)
         waiting, done = [*waiting, *bundle.within], set()
         while waiting:
             if (path := waiting.pop()) not in done:
                 done.add(path)
-                waiting += self._follow(tree.files[path], place, own, bundle)
+                waiting += self._follow(tree.files[path], place, by_name, bundle)
         for path in bundle.held - done:
             bundle.named.update(self._link_target(tree.files[path]))
         return bundle
 
-    def _follow(self, file: File, place: str, own: list[File], bundle: Bundle) -> list[str]:
+    def _follow(self, file: File, place: str, own: _Index, bundle: Bundle) -> list[str]:
         """Note what one file names."""
         tree, mentions = self.tree, self._mentions(file)
         home = tree.holder(file.path)
@@ -142,7 +145,7 @@ class Names:
             if word in mentions.run:
                 bundle.run |= files
         if mentions.licence:
-            named.update(each.path for each in own if is_licence(each))
+            named.update(path for paths in own.values() for path in paths if is_licence(tree.files[path]))
         if home not in (None, place):
             # What another skill says of a third is that skill's affair.
             named, within = ({p for p in each if tree.holder(p) in (None, home)} for each in (named, within))
@@ -187,13 +190,13 @@ class Names:
                 yield from found
                 return
 
-    def _by_name(self, word: str, own: list[File]) -> Iterator[str]:
+    def _by_name(self, word: str, own: _Index) -> Iterator[str]:
         """Where no path leads anywhere: the skill's own file of that name, or any that no skill holds."""
         name = posixpath.basename(word)
         if "." not in name and not name.isupper():
             return
         name = name.casefold()
-        found = [each.path for each in own if name in _spellings(each)]
+        found = own.get(name, [])
         shown = [path for path in found if not self.tree.in_evals(path)]
         if not _COMMONPLACE.fullmatch(name):
             yield from shown or found or self._loose.get(name, [])
@@ -217,13 +220,11 @@ class Names:
         return self._read[file.path]
 
     @cached_property
-    def _loose(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path, file in self.tree.files.items():
-            if NOT_SEARCHED.isdisjoint(path.split("/")) and self.tree.holder(path) is None:
-                for name in () if self.tree.in_evals(path) or is_litter(file) else _spellings(file):
-                    found[name].append(path)
-        return found
+    def _loose(self) -> _Index:
+        tree = self.tree
+        searched = (file for path, file in tree.files.items() if NOT_SEARCHED.isdisjoint(path.split("/")))
+        loose = (file for file in searched if tree.holder(file.path) is None)
+        return _by_spelling(file for file in loose if not tree.in_evals(file.path) and not is_litter(file))
 
     @cached_property
     def _links(self) -> dict[str | None, dict[str, str]]:
@@ -247,9 +248,13 @@ class Names:
         return {}
 
 
-def _spellings(file: File) -> set[str]:
-    stem = file.name.rpartition(".")[0]
-    return {file.name.casefold(), *([stem.casefold()] if stem.isupper() else [])}
+def _by_spelling(files: Iterable[File]) -> _Index:
+    found = defaultdict(list)
+    for file in files:
+        stem = file.name.rpartition(".")[0]
+        for name in (file.name, stem) if stem.isupper() else (file.name,):
+            found[name.casefold()].append(file.path)
+    return found
 
 
 def _mentions_in(file: File, odd_names: list[str]) -> _Mentions:

@@ -137,7 +137,7 @@ class Tree:
         """The file or folder that a normalised path leads to. Letter case is forgiven, as on macOS."""
         here = ""
         for part in path.split("/"):
-            step = posixpath.join(here, part)
+            step = f"{here}/{part}" if here else part
             found = step if step in self.files else self._spellings.get(step.casefold())
             if found is None:
                 return None
