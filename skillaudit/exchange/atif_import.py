@@ -15,9 +15,9 @@ from skillaudit.exchange.reading import Unreadable, json_files, read_json
 from skillaudit.exchange.storing import ImportReport, store
 from skillaudit.runs.episodes import Episode
 from skillaudit.runs.experiment import release
-from skillaudit.runs.grading import declined
+from skillaudit.runs.grading import declined, missing_tools
 from skillaudit.runs.judging import Graded, Judge
-from skillaudit.runs.manifest import Manifest
+from skillaudit.runs.manifest import Manifest, grading_of
 from skillaudit.runs.settings import Settings
 from skillaudit.suites import Outcome, Request, Suite, load_suites
 
@@ -62,6 +62,7 @@ def import_atif(path: str | Path, out: str | Path, *, settings: Settings | None 
             skills=each.extra.skills,
             outcome=graded.outcome,
             declined=declined(suite, trajectory) if suite else False,
+            missing_tools=missing_tools(suite, trajectory) if suite else (),
         )
 
     with ThreadPoolExecutor(settings.concurrency) as threads:
@@ -78,6 +79,7 @@ def import_atif(path: str | Path, out: str | Path, *, settings: Settings | None 
         requests=tuple({each.request.id: each.request for each in found}.values()),
         repeats=max(episode.repeat for episode in episodes if episode.arm == subject) + 1,
         subject=subject,
+        grading=grading_of(suites.values(), settings.judge_model),
         unreviewed=tuple(name for name, suite in suites.items() if not suite.reviewed),
     )
     others = len(files) - len(found)
