@@ -83,7 +83,7 @@ class Chat:
         self.is_anthropic = path.partition("?")[0].endswith("/messages")
         self.model, self.seed = body.get("model"), body.get("seed")
         self.messages = body.get("messages", [])
-        self.tools = [tool.get("function", tool)["name"] for tool in body.get("tools", [])]
+        self.tools = [tool.get("function", tool).get("name") for tool in body.get("tools", [])]
 
     @property
     def system(self):
