@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillaudit.analyses.summary import NOT_AUDITED, assess, low_coverage
 from skillaudit.core.errors import InputError
 from skillaudit.core.text import count, one_line
+from skillaudit.exchange.regrading import Grading, common_grading
+from skillaudit.findings.cautions import Caution, FailedBefore, ModelsDiffer, RepeatsDiffer, SettingsDiffer
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.metrics import METRICS
+from skillaudit.findings.reasons import Finding, Inherited, NotAudited, Unfinished
 from skillaudit.findings.report import Report, SkillReport
-from skillaudit.findings.verdict import Criteria, Finding, judge
+from skillaudit.findings.verdict import Criteria, judge, low_coverage
+from skillaudit.report.assessment import assess
+from skillaudit.report.cautions import note
 from skillaudit.report.stored import count_episodes, load_report
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import release
@@ -20,6 +24,7 @@ from skillaudit.runs.manifest import Manifest
 
 _OF_THE_CANDIDATE = ("min_coverage", "max_uar")
 """The criteria that are about the candidate alone, whatever it is compared with."""
+_CONDITIONS = ("temperature", "delivery", "top_k", "embedder", "guard")
 
 _log = logging.getLogger(__name__)
 
@@ -39,12 +44,13 @@ def diff_runs(
         raise InputError(f"{folder}: --out names a run that is being compared. Choose another folder.")
     _require_same_requests(base, candidate)
     criteria = _inherit(criteria or Criteria(), candidate.report.criteria)
-    cautions = list(_cautions(base, candidate))
+    grading = common_grading(base.run, candidate.run)
+    cautions = list(map(note, (*_cautions(base, candidate), *grading.cautions)))
     for caution in cautions:
         _log.warning("%s", caution)
 
-    with write_run(folder, _manifest(base, candidate), overwrite=overwrite) as writer:
-        before, after = base.copy_to(writer), candidate.copy_to(writer)
+    with write_run(folder, _manifest(base, candidate, grading), overwrite=overwrite) as writer:
+        before, after = base.copy_to(writer, grading), candidate.copy_to(writer, grading)
         diff = Diff.of(before, after, writer.manifest.unmeasured)
         assessment = assess(diff, [*judge(diff, criteria), *_obstacles(candidate, criteria)])
         report = Report(
@@ -81,7 +87,7 @@ class _Side:
         said = self.report.arms.get(subject)
         return f"the {subject} arm of {self.run.path}" + (f": {said}" if said else "")
 
-    def copy_to(self, writer: RunWriter) -> list[Result]:
+    def copy_to(self, writer: RunWriter, grading: Grading) -> list[Result]:
         """A result for every request and repeat of the new run. A missing episode is an errored one."""
         requests = {request.id: request for request in writer.manifest.requests}
         results = {
@@ -91,7 +97,7 @@ class _Side:
         }
         for episode in self.run.episodes():
             if episode.arm == self.run.manifest.subject and (episode.request, episode.repeat) in results:
-                copy = episode.model_copy(update={"arm": self.arm})
+                copy = grading.apply(episode, requests[episode.request]).model_copy(update={"arm": self.arm})
                 results[copy.request, copy.repeat] = Result.of(
                     copy, requests[copy.request], writer.append(copy)
                 )
@@ -130,13 +136,14 @@ def _inherit(given: Criteria, own: Criteria) -> Criteria:
     return given.model_copy(update={name: getattr(own, name) for name in unset})
 
 
-def _manifest(base: _Side, candidate: _Side) -> Manifest:
+def _manifest(base: _Side, candidate: _Side, grading: Grading) -> Manifest:
     old, new = base.run.manifest, candidate.run.manifest
     return Manifest(
         skillaudit=release(),
         command="diff",
         settings={side.arm: side.run.path.as_posix() for side in (base, candidate)},
         model=new.model,
+        grading=grading.keys,
         requests=new.requests,
         repeats=min(old.repeats, new.repeats),
         unmeasured=tuple(dict.fromkeys(old.unmeasured + new.unmeasured)),
@@ -144,36 +151,45 @@ def _manifest(base: _Side, candidate: _Side) -> Manifest:
     )
 
 
-def _cautions(base: _Side, candidate: _Side) -> Iterator[str]:
+def _cautions(base: _Side, candidate: _Side) -> Iterator[Caution]:
     if base.report.model != candidate.report.model:
-        old, new = (side.report.model or "an unnamed model" for side in (base, candidate))
-        yield f"The runs used different models, {old} and {new}. A change may come from the model."
+        yield ModelsDiffer(base.report.model, candidate.report.model)
+    old, new = (_conditions(side.run.manifest) for side in (base, candidate))
+    if flags := [f"--{name.replace('_', '-')}" for name in old if name in new and old[name] != new[name]]:
+        yield SettingsDiffer(tuple(flags))
     few, many = sorted(side.run.manifest.repeats for side in (base, candidate))
     if few != many:
-        yield f"The runs have {few} and {many} repeats, so only the first {few} can be paired."
+        yield RepeatsDiffer(few, many)
+
+
+def _conditions(manifest: Manifest) -> dict[str, object]:
+    """The settings that a run records, and that can move its rates whatever its skills."""
+    found = {name: manifest.settings[name] for name in _CONDITIONS if name in manifest.settings}
+    if isinstance(agent := manifest.settings.get("agent"), dict):
+        found |= {"max_steps": agent.get("max_steps"), "agent": agent.get("factory")}
+    return found
 
 
 def _notes(base: _Side, candidate: _Side) -> Iterator[str]:
     if candidate.report.verdict == "fail":
-        yield f"{candidate.run.path} failed against its own base, and this comparison does not undo that."
+        yield note(FailedBefore(str(candidate.run.path)))
     # What is said of both runs, such as that their suite is unreviewed, holds for the comparison too.
-    yield from (note for note in candidate.report.notes if note in base.report.notes)
+    yield from (each for each in candidate.report.notes if each in base.report.notes)
 
 
 def _obstacles(candidate: _Side, criteria: Criteria) -> Iterator[Finding]:
     """What keeps the candidate from passing against any base."""
     report = candidate.report
     if not (candidate.run.path / REPORT).exists():
-        yield Finding("inconclusive", f"{candidate.run.path} has not finished. Run its command again.")
-    yield from (Finding("inconclusive", reason) for reason in report.reasons if NOT_AUDITED in reason)
+        yield Unfinished(str(candidate.run.path))
+    standing = (each for each in report.findings if each.against_any_base and each.verdict != "pass")
+    yield from (Inherited(each.text) for each in standing)
     idle = {skill.id for skill in map(_unattributed, report.skills) if skill.status == "not-exercised"}
     yield from low_coverage(len(report.skills) - len(idle), len(report.skills), criteria)
     # A run that passed with an unexercised change was allowed to.
     for change in report.versions.changes if report.versions and report.verdict != "pass" else ():
         if change.edited and change.id in idle:
-            yield Finding(
-                "inconclusive", f"{change.path}{NOT_AUDITED}it changed, and no request exercised it."
-            )
+            yield NotAudited(change.path, "it changed, and no request exercised it.")
 
 
 def _unattributed(skill: SkillReport) -> SkillReport:

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from skillaudit.agents.trajectory import Step, Trajectory, Turn
-from skillaudit.analyses.summary import assess
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.report import Report, SkillReport
 from skillaudit.findings.verdict import Criteria, judge
+from skillaudit.report.assessment import assess
 from skillaudit.runs.episodes import Episode
 from skillaudit.runs.folder import write_run
 from skillaudit.runs.manifest import Manifest
@@ -94,7 +94,8 @@ def skill(id, status="exercised", **more):
 def store(path="run", play=well_behaved, *, arms=("base", "candidate"), manifest=None, **report):
     """A finished run. `play(arm, request)` gives an episode, several or none; `report` overrides fields."""
     fields = {"skillaudit": "0.1.0", "command": "compare", "settings": {}, "requests": requests()}
-    manifest = Manifest(**{**fields, **(manifest or {})})
+    grading = {"home": "alike", "shop": "alike"}
+    manifest = Manifest(**{**fields, "grading": grading, **(manifest or {})})
     with write_run(Path(path), manifest) as writer:
         for request in manifest.requests:
             for arm in arms:
@@ -108,6 +109,8 @@ def store(path="run", play=well_behaved, *, arms=("base", "candidate"), manifest
                 *([each for each in results if each.arm == arm] for arm in ("base", manifest.subject))
             )
             assessment = dict(assess(diff, judge(diff, Criteria())))
+        if report.keys() & {"verdict", "reasons"}:
+            assessment["findings"] = ()
         writer.finish(Report(**{**assessment, "command": manifest.command, "model": "scripted", **report}))
     return Path(path)
 
