@@ -13,6 +13,14 @@ inputs:
   extras:
     description: Optional parts to install, such as anthropic.
     default: ""
+  client:
+    description: >-
+      The npm package and version of the agent client to install, such as opencode-ai@1.19.5.
+      Choose it with agent in skillaudit.toml. It brings the isolator with it.
+    default: ""
+  sandbox:
+    description: true installs the isolator, which a sandbox suite needs, and allows user namespaces.
+    default: "false"
   python-version:
     description: The Python that runs skillaudit.
     default: "3.12"
@@ -34,6 +42,7 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         LIBRARY: ${{ inputs.library }}
+        EXTRAS: ${{ inputs.extras }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: |
         if [ -z "$BASE" ]; then
@@ -47,14 +56,22 @@ runs:
         {
           echo "base=${BASE//[$'\r\n']/}"
           echo "name=$name"
+          echo "needs=$({ echo "$EXTRAS"; cat "$GITHUB_ACTION_PATH/pyproject.toml"; } | git hash-object --stdin)"
           echo "run=$(mktemp -d "$RUNNER_TEMP/skillaudit-run-XXXXXX")"
         } >> "$GITHUB_OUTPUT"
 
-    - uses: actions/setup-python@v6
+    - uses: actions/setup-python@v7
       id: python
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false
+
+    - name: Restore the install
+      id: install
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/skillaudit-env
+        key: install-skillaudit-${{ runner.os }}-${{ runner.arch }}-${{ steps.python.outputs.python-version }}-${{ steps.prepare.outputs.needs }}
 
     - name: Install skillaudit
       shell: bash
@@ -62,11 +79,42 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
         EXTRAS: ${{ inputs.extras }}
       run: |
-        "$PYTHON" -m pip install "$GITHUB_ACTION_PATH${EXTRAS:+[$EXTRAS]}"
+        venv="$RUNNER_TEMP/skillaudit-env"
+        [ -x "$venv/bin/uv" ] || { "$PYTHON" -P -m venv "$venv" && "$venv/bin/pip" install --quiet uv; }
+        # The default build of torch brings gigabytes of CUDA libraries, which a runner cannot use.
+        "$venv/bin/uv" pip install --no-config --python "$venv" --torch-backend cpu --compile-bytecode \
+          --reinstall-package skillaudit "$GITHUB_ACTION_PATH${EXTRAS:+[$EXTRAS]}"
+
+    - name: Save the install
+      if: steps.install.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/skillaudit-env
+        key: ${{ steps.install.outputs.cache-primary-key }}
+
+    - name: Install the isolator
+      if: inputs.sandbox == 'true' || inputs.client != ''
+      shell: bash
+      run: |
+        sudo apt-get update --quiet=2
+        sudo apt-get install --quiet=2 --yes bubblewrap ripgrep
+        # Ubuntu 24.04 and later keep user namespaces from programs that have no AppArmor profile.
+        if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
+          sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
+        fi
+
+    - name: Install the client
+      if: inputs.client != ''
+      shell: bash
+      env:
+        CLIENT: ${{ inputs.client }}
+      run: |
+        npm install --global --prefix "$RUNNER_TEMP/skillaudit-client" --no-audit --no-fund -- "$CLIENT"
+        echo "$RUNNER_TEMP/skillaudit-client/bin" >> "$GITHUB_PATH"
 
     - name: Restore episodes
       id: episodes
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/skillaudit-cache
         key: skillaudit-${{ steps.prepare.outputs.name }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -75,7 +123,7 @@ runs:
     - name: Compare
       shell: bash
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        PYTHON: ${{ runner.temp }}/skillaudit-env/bin/python
         LIBRARY: ${{ inputs.library }}
         BASE: ${{ steps.prepare.outputs.base }}
         RUN: ${{ steps.prepare.outputs.run }}
@@ -85,7 +133,7 @@ runs:
 
     - name: Save episodes
       if: always() && steps.episodes.outcome == 'success'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/skillaudit-cache
         key: ${{ steps.episodes.outputs.cache-primary-key }}
@@ -95,7 +143,7 @@ runs:
       if: ${{ !cancelled() }}
       shell: bash
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        PYTHON: ${{ runner.temp }}/skillaudit-env/bin/python
         RUN: ${{ steps.prepare.outputs.run }}
       run: |
         if [ -f "$RUN/report.json" ]; then

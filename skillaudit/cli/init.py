@@ -43,6 +43,8 @@ def _facts(setup: Setup) -> Iterator[str]:
             "To gate them, add their folder to the workflow's matrix."
         )
     yield from (f"Wrote {os.path.relpath(setup.root / name)}" for name in setup.written)
+    if WORKFLOW in setup.written and setup.release:
+        yield f"Each week it also compares the default branch with {setup.release}, its RELEASE."
     yield from (f"Kept {os.path.relpath(setup.root / name)} as it was" for name in setup.kept)
 
 
@@ -64,6 +66,8 @@ def _next_steps(setup: Setup, library: str, suite: str) -> Section:
                 "gh variable set SKILLAUDIT_SOURCE --body git+URL@COMMIT",
             )
         )
+    if WORKFLOW in setup.written and not setup.release:
+        steps.append(("Once you have a release, set RELEASE in the workflow to it, for the weekly job.", ""))
     blocks: list[Paragraph | Verbatim] = []
     for number, (text, line) in enumerate(steps, 1):
         blocks += [Paragraph(f"{number}. {text}"), *([Verbatim(f"     {one_line(line)}")] if line else [])]

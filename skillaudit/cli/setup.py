@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import subprocess
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,6 +33,8 @@ class Setup:
     """The files that were there already, and are untouched."""
     source: str | None
     """Where the workflow installs skillaudit from, if that is known."""
+    release: str | None = None
+    """What the weekly job compares with: the latest tag, or else the current commit."""
 
 
 def init(libraries: Sequence[str | Path] = ()) -> Setup:
@@ -40,18 +43,19 @@ def init(libraries: Sequence[str | Path] = ()) -> Setup:
     root = next((each for each in (here, *here.parents) if (each / ".git").exists()), here)
     chosen, left_out = ([_inside(root, here, each) for each in libraries], []) if libraries else _find(root)
     chosen = list(dict.fromkeys(map(_usable, chosen)))
-    source = install_source()
+    source, release = install_source(), _release(root)
     contents = {
         CONFIG: _fill("config.toml.in", library=toml_string(chosen[0]), draft=DRAFT),
         WORKFLOW: _fill(
             "workflow.yml.in",
             libraries=json.dumps(chosen, ensure_ascii=False),
             fallback=f" || '{source}'" if source else "",
+            release=json.dumps(release or ""),
         ),
     }
     written = tuple(name for name, text in contents.items() if _create(root / name, text))
     kept = tuple(name for name in contents if name not in written)
-    return Setup(root, tuple(chosen), tuple(left_out), written, kept, source)
+    return Setup(root, tuple(chosen), tuple(left_out), written, kept, source, release)
 
 
 def install_source() -> str | None:
@@ -66,6 +70,17 @@ def install_source() -> str | None:
     inner = f"#subdirectory={origin['subdirectory']}" if origin.get("subdirectory") else ""
     source = f"{vcs['vcs']}+{url}@{vcs['commit_id']}{inner}"
     return source if re.fullmatch(r"\w+\+(https?|ssh|git)://[\w.:/@+~%#=-]+", source) else None
+
+
+def _release(root: Path) -> str | None:
+    for question in (["describe", "--tags", "--abbrev=0"], ["rev-parse", "--verify", "HEAD"]):
+        try:
+            answer = subprocess.run(["git", *question], cwd=root, capture_output=True, check=True).stdout
+        except (OSError, subprocess.CalledProcessError):
+            continue
+        if re.fullmatch(rb"\w[\w./+-]*\n", answer):
+            return answer.decode().strip()
+    return None
 
 
 def _find(root: Path) -> tuple[list[str], list[str]]:

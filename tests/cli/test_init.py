@@ -159,6 +159,28 @@ def test_with_no_source_the_workflow_stops_and_says_what_to_set(skillaudit, monk
     assert "SKILLAUDIT_SOURCE" in done.stdout
 
 
+@pytest.mark.parametrize("history", ["none", "commit", "tag"])
+def test_the_weekly_job_compares_with_a_pinned_release(skillaudit, history):
+    write_skills("skills/a")
+    release = ""
+    if history != "none":
+        git("add", "skills")
+        git("commit", "-qm", "Add skills")
+        release = subprocess.check_output(["git", "rev-parse", "HEAD"], text=True).strip()
+    if history == "tag":
+        git("tag", release := "1.10")
+        git("commit", "-qm", "Go on", "--allow-empty")
+    assert "RELEASE" in skillaudit("init").out
+    workflow = yaml.safe_load(WORKFLOW.read_text())
+    assert workflow["env"]["RELEASE"] == release
+    assert workflow[True]["schedule"]  # YAML reads `on` as true.
+    for event, base in (("schedule", release), ("pull_request", "abc^1"), ("push", "abc")):
+        github = {"GITHUB_EVENT_NAME": event, "GITHUB_SHA": "abc", "GITHUB_OUTPUT": event}
+        done = run_step(job()["steps"], "Choose the base", **workflow["env"], **github)
+        assert done.returncode == (0 if base else 2)
+        assert f"base=git:{base}\n" in Path(event).read_text() if base else "RELEASE" in done.stdout
+
+
 @needs_actionlint
 @pytest.mark.parametrize(
     "origin", [None, {"url": "https://example.com/b", "vcs_info": {"vcs": "git", "commit_id": COMMIT}}]
