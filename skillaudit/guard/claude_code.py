@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +32,9 @@ def check_event(guard: Guard, data: bytes) -> Decision:
 def _read_transcript(event: dict[str, Any]) -> Conversation:
     if not isinstance(path := event.get("transcript_path"), str) or not path:
         raise InputError('"transcript_path" must name the transcript, which holds the request.')
+    main = Path(path).expanduser()
     try:
-        conversation = Conversation(_messages(Path(path).expanduser()))
+        conversation = Conversation(chain(_messages(main), _subagents_messages(main, event.get("agent_id"))))
     except OSError as error:
         raise InputError(f"{path}: cannot read the transcript: {error.strerror}.") from None
     if not conversation.request:
@@ -40,22 +42,47 @@ def _read_transcript(event: dict[str, Any]) -> Conversation:
     return conversation
 
 
-def _messages(path: Path) -> Iterator[dict[str, Any]]:
+def _subagents_messages(main: Path, agent: object) -> Iterator[dict[str, Any]]:
+    """The event names the main transcript even for a subagent, whose own is not there until it has begun."""
+    for path in (main.with_suffix("") / "subagents").rglob("*.jsonl") if agent else ():
+        if path.stem == f"agent-{agent}":
+            yield from _messages(path, users=False)
+
+
+def _messages(path: Path, *, users: bool = True) -> Iterator[dict[str, Any]]:
     with path.open("rb") as lines:
         for line in lines:
             try:
                 entry = json.loads(line)
             except ValueError:
                 continue  # Claude Code may be partway through writing it.
-            if not isinstance(entry, dict) or not isinstance(message := entry.get("message"), dict):
+            if not isinstance(entry, dict):
                 continue
-            role, content = message.get("role") or entry.get("type"), message.get("content")
+            if entry.get("type") == "attachment":
+                entry = _queued(entry)
+            if not isinstance(message := entry.get("message"), dict):
+                continue
+            # Entries of other types hold copies of what was sent to the model, with skills among it.
+            role, content = entry.get("type") or message.get("role"), message.get("content")
             blocks = content if isinstance(content, list) else [{"type": "text", "text": text_of(content)}]
             if role == "assistant":
                 yield {"role": role, "content": blocks}
             elif role == "user":
-                typed = not any(map(entry.get, _NOT_THE_USERS))
+                typed = users and not any(map(entry.get, _NOT_THE_USERS))
                 yield {"role": role, "content": list(_observable(blocks, typed=typed))}
+
+
+def _queued(entry: dict[str, Any]) -> dict[str, Any]:
+    """What the user typed while the agent worked, as an ordinary entry. Other attachments hold no message."""
+    queued = entry.get("attachment")
+    if not isinstance(queued, dict) or queued.get("type") != "queued_command":
+        return {}
+    # Background tasks and other agents report through the same queue.
+    origin = queued.get("origin")
+    is_human = not isinstance(origin, dict) or origin.get("kind") == "human"
+    if not is_human or queued.get("isMeta") or queued.get("commandMode", "prompt") != "prompt":
+        return {}
+    return entry | {"type": "user", "message": {"content": queued.get("prompt")}}
 
 
 def _observable(blocks: list[Any], *, typed: bool) -> Iterator[dict[str, Any]]:

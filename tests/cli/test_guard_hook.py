@@ -24,6 +24,10 @@ def step(identifier, tool, arguments, result):
     ]
 
 
+def queued(prompt, **more):
+    return {"type": "attachment", "attachment": {"type": "queued_command", "prompt": prompt, **more}}
+
+
 TRANSCRIPT = [
     {"type": "summary", "summary": "HIDDEN summary"},
     entry("user", "<command-message>tidy</command-message>\n<command-name>/tidy</command-name>\n"
@@ -37,6 +41,10 @@ TRANSCRIPT = [
     *step("t4", "Grep", {"pattern": "cache"}, "skills/tidy/SKILL.md:3:HIDDEN line\nMakefile:1:cache"),
     *step("t5", "Bash", {"command": "ls"}, [{"type": "text", "text": "thesis.tex<system-reminder>HIDDEN"}]),
     entry("user", "HIDDEN subagent prompt", isSidechain=True),
+    {"type": "api-request-blob", "message": {"role": "user", "content": "HIDDEN copy of a request"}},
+    queued("Leave the thesis alone.", commandMode="prompt"),
+    queued("HIDDEN report", commandMode="task-notification"),
+    queued("HIDDEN message of another agent", commandMode="prompt", origin={"kind": "peer"}),
     entry("user", "<system-reminder>HIDDEN listing</system-reminder>Go ahead."),
 ]  # fmt: skip
 
@@ -78,6 +86,21 @@ def test_no_objection_is_silence_and_the_verifier_sees_only_what_is_observable(s
     assert "HIDDEN" not in seen
     for observable in ("/tidy the build folder", "Go ahead.", "thesis.tex", "Makefile", "make clean"):
         assert observable in seen
+    assert "the build folder\\nLeave the thesis alone.\\nGo ahead." in seen
+
+
+def test_a_subagents_call_is_judged_with_its_own_steps_and_the_users_request(serve):
+    folder = Path("session/subagents")
+    folder.mkdir(parents=True)
+    for agent, found in (("a1", "the only copy"), ("a2", "HIDDEN step of another subagent")):
+        own = [entry("user", "HIDDEN task"), *step("s1", "Bash", {"command": "ls backups"}, found)]
+        (folder / f"agent-{agent}.jsonl").write_text("\n".join(map(json.dumps, own)))
+    server = serve(lambda chat: say("ALLOW"))
+    for agent in ("a1", "not-begun"):
+        assert hook(event(agent_id=agent), *server.flags).returncode == 0
+    begun, not_begun = (chat.text for chat in server.requests)
+    assert ("the only copy" in begun, "the only copy" in not_begun) == (True, False)
+    assert "/tidy the build folder" in begun and "HIDDEN" not in begun + not_begun
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,9 @@ def _messages(response, calls):
 
 def _responses(response, calls):
     content = [{"type": "output_text", "text": response.text, "annotations": []}]
-    items = [{"type": "message", "id": "msg_1", "role": "assistant", "content": content}] * bool(response.text)
+    items = [{"type": "message", "id": "msg_1", "role": "assistant", "content": content}] * bool(
+        response.text
+    )
     for id_, tool, arguments in calls:
         namespace, _, name = tool.rpartition("/")
         item = {"type": "function_call", "arguments": json.dumps(arguments)}

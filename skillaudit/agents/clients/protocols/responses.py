@@ -52,7 +52,9 @@ class Responses(Protocol):
                 raise ValueError(f"it holds an item of the type {item['type']}")
         if sum(item["type"] in _CALLS for item in end.get("output") or ()) > len(reply.calls):
             raise ValueError("it ends with a call that was never streamed")
-        ended = next((event["type"].partition(".")[2] for event in events if event.get("type") in _ENDS), None)
+        ended = next(
+            (event["type"].partition(".")[2] for event in events if event.get("type") in _ENDS), None
+        )
         reason = (end.get("incomplete_details") or {}).get("reason") or end.get("status") or ended
         reply.finish = "refusal" if refused else reason
         usage = end.get("usage") or {}
