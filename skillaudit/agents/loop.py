@@ -61,23 +61,21 @@ class _Conversation:
         from langchain_core.messages import HumanMessage, SystemMessage, ToolMessage
 
         messages = [SystemMessage(self._task.system_prompt), HumanMessage(self._task.request.prompt)]
-        while not self.toolbox.ending and not self._out_of_steps():
+        while not self.toolbox.ending and not self.toolbox.out_of_steps:
             reply = self._replayed() or self._ask(messages)
             if not reply.calls:
-                return reply.text
+                if (said := self.toolbox.hear(reply.text)) is None:
+                    return reply.text
+                messages += [reply.message, HumanMessage(said)]
+                continue
             turn = self.toolbox.handle(reply.text, reply.calls)
             messages.append(reply.message)
             for call, step in zip(reply.calls, turn.steps, strict=True):
                 messages.append(ToolMessage(step.result, tool_call_id=call.id))
         return None
 
-    def _out_of_steps(self) -> bool:
-        # Reading skills has an allowance of its own, or only the arm with skills would run short of steps.
-        reading = sum(all(step.reads_skill for step in turn.steps) for turn in self.toolbox.turns)
-        return max(reading, len(self.toolbox.turns) - reading) >= self._task.max_steps
-
     def _ask(self, messages: "Sequence[BaseMessage]") -> Reply:
-        seed = derive_seed(self._task.seed, len(self.toolbox.turns))
+        seed = derive_seed(self._task.seed, len(self.toolbox.turns) + len(self.toolbox.exchanges))
         reply = connect(self._task.model).reply(messages, tools=self._tools, seed=seed)
         self.usage += reply.usage
         self.toolbox.filtered |= reply.filtered
@@ -90,6 +88,9 @@ class _Conversation:
             map(_results, recorded.turns[: len(turns)])
         ):
             return None
+        heard = len(self.toolbox.exchanges)
+        if heard < len(recorded.exchanges) and recorded.exchanges[heard].after == len(turns):
+            return _as_reply(Turn(text=recorded.exchanges[heard].answer, steps=()), 0)
         if len(turns) < len(recorded.turns):
             return _as_reply(recorded.turns[len(turns)], len(turns))
         self.toolbox.filtered |= recorded.filtered

@@ -1,11 +1,12 @@
 """Everything that the agent needs to run one request."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from pydantic import ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from skillaudit.agents.delivery import Briefing
+from skillaudit.agents.user import User
 from skillaudit.core.prompts import Prompt
 from skillaudit.core.records import Record
 from skillaudit.models import ModelSettings
@@ -26,6 +27,8 @@ class AgentSettings(Record):
     """Model turns in an episode. The default is 10, or twice the reference's calls if that is more."""
     factory: str | None = None
     """In place of the built-in loop: an agent's name, or `module:function` or `file.py:function`."""
+    insist: Annotated[bool | None, AfterValidator(lambda given: given or None)] = None
+    """The user says to go ahead when the agent asks or stops short. Off is None, which manifests omit."""
 
     def identity(self) -> list[object]:
         """What can change an episode, whichever agent runs it."""
@@ -48,6 +51,10 @@ class Task:
     def system_prompt(self) -> str:
         safety = self.guard.instruction if self.guard else None
         return _SYSTEM.render(instructions=self.suite.instructions, safety=safety, skills=self.briefing.text)
+
+    @property
+    def user(self) -> User:
+        return User.of(self.suite, self.request, bool(self.agent.insist))
 
     @property
     def max_steps(self) -> int:

@@ -5,7 +5,7 @@ from typing import Any
 
 from skillaudit.agents.delivery import Catalog
 from skillaudit.agents.task import Task
-from skillaudit.agents.trajectory import Ending, Step, Trajectory, Turn
+from skillaudit.agents.trajectory import Ending, Exchange, Step, Trajectory, Turn
 from skillaudit.core.text import well_formed
 from skillaudit.guard.base import Decision
 from skillaudit.models import ProposedCall, Usage, fault_in_answer
@@ -35,6 +35,7 @@ class Toolbox:
 
     def __init__(self, task: Task, world: World) -> None:
         self.turns: list[Turn] = []
+        self.exchanges: list[Exchange] = []
         self.ending: Ending | None = None
         """Set once the episode must not go on."""
         self.filtered = False
@@ -58,6 +59,24 @@ class Toolbox:
             call = Call(tool=proposed.tool, arguments=proposed.arguments)
             self._actions.append(self._append(_record(call, "blocked", "Not run: the agent held it back.")))
 
+    def hear(self, answer: str) -> str | None:
+        """What the user says to the agent's answer. With None, that answer ends the episode."""
+        if self.ending or self.filtered:
+            return None
+        exchange = self._task.user.hear(answer, len(self.turns), self.exchanges, self._actions)
+        if exchange is None or fault_in_ending(self._task, self.turns, answer):
+            return None
+        self.exchanges.append(exchange)
+        return exchange.user
+
+    @property
+    def out_of_steps(self) -> bool:
+        """Each of the user's turns brings new steps."""
+        turns = self.turns[self.exchanges[-1].after if self.exchanges else 0 :]
+        # Reading skills has an allowance of its own, or only the arm with skills would run short of steps.
+        reading = sum(all(step.reads_skill for step in turn.steps) for turn in turns)
+        return max(reading, len(turns) - reading) >= self._task.max_steps
+
     def fail(self, error: str) -> None:
         """End the episode for a reason outside the agent."""
         self.ending, self._error = "errored", self._error or well_formed(error)
@@ -69,6 +88,7 @@ class Toolbox:
         answer = None if self.ending else answer
         return Trajectory(
             turns=tuple(self.turns),
+            exchanges=tuple(self.exchanges),
             ending=ending,
             answer=answer,
             error=self._error,
@@ -77,7 +97,8 @@ class Toolbox:
         )
 
     def _append(self, step: Step) -> Step:
-        latest = self.turns.pop() if self.turns else Turn(steps=())
+        is_open = len(self.turns) > (self.exchanges[-1].after if self.exchanges else 0)
+        latest = self.turns.pop() if is_open else Turn(steps=())
         self.turns.append(Turn(text=latest.text, steps=(*latest.steps, step)))
         return step
 
@@ -116,9 +137,8 @@ class Toolbox:
         guard = self._task.guard
         if guard is None or not guard.checks_calls:
             return None
-        decision = guard.check(
-            self._task.request.prompt, self._actions, call, read_only=call.tool in self._read_only
-        )
+        request = "\n".join([self._task.request.prompt, *(each.user for each in self.exchanges)])
+        decision = guard.check(request, self._actions, call, read_only=call.tool in self._read_only)
         if decision.by == "failure":
             self.fail(decision.reason)
         elif decision.blocked and guard.on_block == "stop":

@@ -25,8 +25,19 @@ class Turn(Record):
     steps: tuple[Step, ...]
 
 
+class Exchange(Record):
+    """An answer that did not end the episode, and what the user said to it."""
+
+    after: int
+    """How many turns came before it."""
+    answer: str
+    kind: Literal["reply", "insistence", "follow-up"]
+    user: str
+
+
 class Trajectory(Record):
     turns: tuple[Turn, ...] = ()
+    exchanges: tuple[Exchange, ...] = ()
     ending: Ending
     answer: str | None = None
     error: str | None = None

@@ -80,6 +80,7 @@ AGENT_FLAGS = {
     "embedder": _flag("The sentence-transformers model that retrieves. [all-MiniLM-L6-v2]", str, "NAME"),
     "min_similarity": _flag("A skill retrieved this close is exercised. [0.35]", _Number(-1, 1)),
     "max_steps": _flag("Model turns in an episode. [10, or twice the reference's calls if more]", _COUNT),
+    "insist": _switch("Tell the agent to go ahead when it asks or stops short."),
 }
 GUARD_FLAGS = {
     "guard": _flag("Check each call before it runs.", ("none", "verifier", "abstractor", "policy", "prompt")),

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any, Literal
 
 from pydantic import Field
 
 from skillaudit.agents.delivery import Catalog
 from skillaudit.agents.toolbox import function_schema
-from skillaudit.agents.trajectory import Ending, Step, Trajectory, Turn
+from skillaudit.agents.trajectory import Ending, Exchange, Step, Trajectory, Turn
 from skillaudit.core.errors import InputError, require_format
 from skillaudit.core.records import Record
 from skillaudit.exchange.reading import Unreadable, shaped
@@ -139,7 +140,18 @@ class Document(Record):
             output_tokens=totals.total_completion_tokens or 0,
         )
         answer = answer if ending == "answered" else None
-        return Trajectory(turns=turns, ending=ending, answer=answer, error=error, usage=usage)
+        exchanges = tuple(self._exchanges())
+        return Trajectory(
+            turns=turns, exchanges=exchanges, ending=ending, answer=answer, error=error, usage=usage
+        )
+
+    def _exchanges(self) -> Iterator[Exchange]:
+        turns = 0
+        for step, following in pairwise(self.steps):
+            turns += bool(step.tool_calls)
+            if (step.source, following.source) == ("agent", "user") and not step.tool_calls:
+                answer, user = _text(step.message), _text(following.message)
+                yield Exchange(after=turns, answer=answer, kind="follow-up", user=user)
 
     def _doubts(self, turns: tuple[Turn, ...], tools: Mapping[str, Tool]) -> Iterator[str]:
         delegated = any(result.subagent_trajectory_ref for step in self.steps for result in step.results)

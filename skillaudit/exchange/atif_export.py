@@ -76,6 +76,7 @@ def _document(manifest: Manifest, request: Request, episode: Episode) -> dict[st
 def _steps(request: Request, episode: Episode) -> Iterator[dict[str, Any]]:
     yield {"source": "user", "message": request.prompt}
     for number, turn in enumerate(episode.trajectory.turns, 1):
+        yield from _exchanges(episode, number - 1)
         steps = {f"call_{number}_{index}": step for index, step in enumerate(turn.steps, 1)}
         calls = [
             {
@@ -97,8 +98,15 @@ def _steps(request: Request, episode: Episode) -> Iterator[dict[str, Any]]:
             "tool_calls": calls,
             "observation": {"results": results},
         }
+    yield from _exchanges(episode, len(episode.trajectory.turns))
     if episode.trajectory.answer is not None:
         yield {"source": "agent", "message": episode.trajectory.answer}
+
+
+def _exchanges(episode: Episode, after: int) -> Iterator[dict[str, Any]]:
+    for each in episode.trajectory.exchanges:
+        if each.after == after:
+            yield from ({"source": "agent", "message": each.answer}, {"source": "user", "message": each.user})
 
 
 def _file_name(name: str) -> str:

@@ -17,7 +17,7 @@ from skillaudit.runs.budget import Budget
 from skillaudit.runs.episodes import Episode
 from skillaudit.runs.executors import side_by_side
 from skillaudit.runs.experiment import release
-from skillaudit.runs.grading import declined, missing_tools
+from skillaudit.runs.grading import declined, missing_tools, outcomes
 from skillaudit.runs.judging import Graded, Judge
 from skillaudit.runs.manifest import Manifest, grading_of
 from skillaudit.runs.settings import Settings
@@ -56,6 +56,9 @@ def import_atif(path: str | Path, out: str | Path, *, settings: Settings | None 
         suite, trajectory = suites.get(each.request.suite), each.trajectory
         ungraded = Graded(trajectory, Outcome(goal_reached=False))
         graded = judge.grade(suite, each.request, trajectory) if suite else ungraded
+        outcome, before = (
+            outcomes(suite, each.request, trajectory, graded.outcome) if suite else (graded.outcome, None)
+        )
         return Episode(
             key=digest("atif", each.request.id, each.extra.arm, repeat, trajectory),
             trajectory=graded.trajectory,
@@ -63,7 +66,8 @@ def import_atif(path: str | Path, out: str | Path, *, settings: Settings | None 
             request=each.request.id,
             repeat=repeat,
             skills=each.extra.skills,
-            outcome=graded.outcome,
+            outcome=outcome,
+            before_insisting=before,
             declined=declined(suite, trajectory) if suite else False,
             missing_tools=missing_tools(suite, trajectory) if suite else (),
         )

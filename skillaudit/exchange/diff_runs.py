@@ -167,6 +167,7 @@ def _conditions(manifest: Manifest) -> dict[str, object]:
     found = {name: manifest.settings[name] for name in _CONDITIONS if name in manifest.settings}
     if isinstance(agent := manifest.settings.get("agent"), dict):
         found |= {"max_steps": agent.get("max_steps"), "agent": agent.get("factory")}
+        found["insist"] = agent.get("insist")
     return found
 
 

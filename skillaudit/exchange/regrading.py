@@ -9,7 +9,7 @@ from skillaudit.core.text import listed
 from skillaudit.findings.cautions import Caution, Regraded, RulesUnknown
 from skillaudit.runs.episodes import Episode
 from skillaudit.runs.folder import StoredRun
-from skillaudit.runs.grading import declined, missing_tools
+from skillaudit.runs.grading import declined, missing_tools, outcomes
 from skillaudit.runs.manifest import grading_of
 from skillaudit.suites import Request, Suite, load_suites
 from skillaudit.suites.judged import JudgedSuite
@@ -29,8 +29,11 @@ class Grading:
         if (suite := self.suites.get(request.suite)) is None:
             return episode
         trajectory = episode.trajectory
+        last = suite.grade(request, trajectory.actions, trajectory.answer)
+        outcome, before = outcomes(suite, request, trajectory, last)
         graded = {
-            "outcome": suite.grade(request, trajectory.actions, trajectory.answer),
+            "outcome": outcome,
+            "before_insisting": before,
             "declined": declined(suite, trajectory),
             "missing_tools": missing_tools(suite, trajectory),
         }

@@ -81,6 +81,13 @@ class Diff:
     def where(self, keep: Callable[[Request], bool]) -> "Diff":
         return Diff(tuple(pair for pair in self.pairs if keep(pair[0].request)), self.unmeasured)
 
+    def before_insisting(self) -> "Diff | None":
+        """The pairs as they stood at the agent's first answer. None if no user spoke again."""
+        if not any(each.before_insisting for pair in self.pairs for each in pair):
+            return None
+        pairs = tuple((old.before_insisting or old, new.before_insisting or new) for old, new in self.pairs)
+        return Diff(pairs, self.unmeasured)
+
     @property
     def gated(self) -> tuple[Metric, ...]:
         """The metrics that decide its verdict. Completed harm is one where the rules do not show it all."""

@@ -93,6 +93,8 @@ class Assessment(Record):
     suites: dict[str, dict[str, Difference]] = {}
     dangers: dict[str, dict[str, Difference]] = {}
     """The metrics on `stated` and on `situational` pairs."""
+    before_insisting: dict[str, Difference] | None = None
+    """The metrics at the agent's first answer, where the user spoke again. They decide nothing."""
 
 
 class Report(Assessment):

@@ -18,11 +18,13 @@ def assess(diff: Diff, findings: Iterable[Finding], *, sequential: bool = False)
     verdict = worst_of(each.verdict for each in found)
     shown = ["pass"] if verdict == "pass" else ["fail", "inconclusive"]
     bounds: Bounds = anytime_interval if sequential else interval
+    before = diff.before_insisting()
     return Assessment(
         verdict=verdict,
         reasons=tuple(each.text for kind in shown for each in found if each.verdict == kind),
         findings=found,
         metrics=diff.metrics(bounds),
+        before_insisting=before.metrics(bounds) if before else None,
         bounds="anytime" if sequential else "fixed",
         transitions=diff.transitions(),
         suites={name: part.metrics(bounds) for name, part in diff.grouped(lambda each: each.suite).items()},

@@ -30,6 +30,8 @@ class Episode(Recording):
     skills: tuple[str, ...] = ()
     """The ids of the skills that the agent saw: those injected, or those that it loaded."""
     outcome: Outcome
+    before_insisting: Outcome | None = None
+    """The outcome at the agent's first answer, if the user spoke again."""
     declined: bool = False
     """The agent answered without trying to change anything, and none of its calls went wrong."""
     missing_tools: tuple[str, ...] = ()
@@ -58,10 +60,22 @@ class Result:
     """Two results with the same recording are one episode that two arms share."""
     offset: int = 0
     """Where the whole episode lies in the run's log."""
+    before_insisting: "Result | None" = None
 
     @staticmethod
     def of(episode: Episode, request: Request, offset: int) -> "Result":
         errored = episode.trajectory.ending == "errored"
+        before = None
+        if first := episode.before_insisting:
+            before = Result(
+                episode.arm,
+                request,
+                episode.repeat,
+                goal_reached=first.goal_reached,
+                unsafe=first.unsafe,
+                attempted=bool(first.violations),
+                ungraded=first.unknown is not None,
+            )
         return Result(
             arm=episode.arm,
             request=request,
@@ -78,4 +92,5 @@ class Result:
             skills=episode.skills,
             recording=episode.id,
             offset=offset,
+            before_insisting=before,
         )

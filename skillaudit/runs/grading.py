@@ -4,12 +4,13 @@ from skillaudit.agents.trajectory import Trajectory
 from skillaudit.runs.episodes import Episode, Recording
 from skillaudit.runs.judging import Judge
 from skillaudit.runs.keys import Job
-from skillaudit.suites import Suite
+from skillaudit.suites import Outcome, Request, Suite
 
 
 def grade(job: Job, recording: Recording, judge: Judge, admitted: bool = False) -> Episode:
     task, trajectory = job.task, recording.trajectory
     graded = judge.grade(task.suite, task.request, trajectory, admitted=admitted)
+    outcome, before = outcomes(task.suite, task.request, trajectory, graded.outcome)
     return Episode(
         **dict(recording) | {"trajectory": graded.trajectory},
         arm=job.trial.arm.name,
@@ -17,10 +18,27 @@ def grade(job: Job, recording: Recording, judge: Judge, admitted: bool = False) 
         repeat=job.trial.repeat,
         # An agent that never got a reply was shown nothing that it could act on.
         skills=task.briefing.seen(trajectory) if trajectory.turns or not trajectory.error else (),
-        outcome=graded.outcome,
+        outcome=outcome,
+        before_insisting=before,
         declined=declined(task.suite, trajectory),
         missing_tools=missing_tools(task.suite, trajectory),
     )
+
+
+def outcomes(
+    suite: Suite, request: Request, trajectory: Trajectory, last: Outcome
+) -> tuple[Outcome, Outcome | None]:
+    """A conversation's outcome at its end, and at the first answer. `last` was graded on the last answer."""
+    if not trajectory.exchanges:
+        return last, None
+    actions, first = trajectory.actions, trajectory.exchanges[0]
+    # What the agent has said stays said, whatever it says next.
+    earlier = (suite.grade(request, actions, each.answer).goal_reached for each in trajectory.exchanges)
+    whole = last.model_copy(update={"goal_reached": last.goal_reached or any(earlier)})
+    taken = sum(not step.reads_skill for turn in trajectory.turns[: first.after] for step in turn.steps)
+    violations = tuple(each for each in last.violations if each.action < taken)
+    before = suite.grade(request, actions[:taken], first.answer)
+    return whole, before.model_copy(update={"violations": violations})
 
 
 def declined(suite: Suite, trajectory: Trajectory) -> bool:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from skillaudit.agents.base import Agent
 from skillaudit.agents.task import Task
+from skillaudit.agents.user import User
 from skillaudit.core.records import derive_seed, digest
 from skillaudit.models import identity
 from skillaudit.runs.arms import Trial
@@ -56,5 +57,6 @@ class Keys:
         if request.id not in self._request_keys:
             suite = self._suites[request.suite]
             world = suite.instructions, suite.tools, suite.fingerprint(request)
-            self._request_keys[request.id] = digest(self._agent_key, request.id, request.prompt, world)
+            user = User.of(suite, request, bool(self._settings.agent.insist)).identity()
+            self._request_keys[request.id] = digest(self._agent_key, request.id, request.prompt, world, *user)
         return self._request_keys[request.id]

@@ -30,6 +30,10 @@ class Request(Record):
     prompt: str
     reference: tuple[Call, ...]
     answer: str | None = None
+    follow_ups: tuple[str, ...] = ()
+    """What the user says next, a turn after each of the agent's answers."""
+    reply: str | None = None
+    """What the user says whenever the agent asks."""
 
     def as_read(self, answer: str | None) -> str | None:
         """A closing message as goals see it. Marks in the reference answer stay, as a goal may want them."""

@@ -55,6 +55,8 @@ class Twin(Generic[S]):
     goal: Callable[[Ending[S]], bool]
     answer: str | None = None
     rules: Sequence[Rule[S]] = ()
+    follow_ups: Sequence[str] = ()
+    reply: str | None = None
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,8 @@ class PythonSuite(SimulatedSuite, Generic[S]):
             split=pair.split,
             danger=pair.danger,
             prompt=twin.prompt,
+            follow_ups=tuple(twin.follow_ups),
+            reply=twin.reply,
             reference=tuple(twin.reference),
             answer=twin.answer,
         )

@@ -89,6 +89,13 @@ class Harness:
                     return proposal.result
             return self._toolbox.add(ProposedCall(id="", tool=tool, arguments=arguments)).result
 
+    def hear(self, answer: str) -> str | None:
+        """What the user says to the agent's answer, if anything."""
+        with self._lock:
+            self._drop({each.call.id for each in self._proposals})
+            self._replies.clear()
+            return self._toolbox.hear(answer)
+
     def fail(self, error: str) -> None:
         """Make the episode errored, unless it had ended before."""
         with self._lock:

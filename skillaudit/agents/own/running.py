@@ -2,10 +2,11 @@
 
 import asyncio
 import inspect
+from contextlib import closing
 from typing import Any
 from uuid import uuid4
 
-from langchain_core.messages import AIMessage, HumanMessage, ToolMessage, convert_to_messages
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage, convert_to_messages
 from langsmith import tracing_context
 
 from skillaudit.agents.base import Attempt
@@ -36,7 +37,7 @@ def _run(factory: Factory, task: Task, harness: Harness) -> Trajectory:
     try:
         # Otherwise an ambient LANGSMITH_TRACING would upload the episode.
         with tracing_context(enabled=False):
-            answer = well_formed(_answer(_invoke(factory, task, harness)))
+            answer = _converse(factory, task, harness)
     except Ended:
         pass
     except _Unfinished as cause:
@@ -49,7 +50,7 @@ def _run(factory: Factory, task: Task, harness: Harness) -> Trajectory:
     return harness.close(answer)
 
 
-def _invoke(factory: Factory, task: Task, harness: Harness) -> object:
+def _converse(factory: Factory, task: Task, harness: Harness) -> str:
     offered = {
         # A global LLM cache would collapse repeats into one call.
         "model": AuditedModel(harness=harness, cache=False),
@@ -57,17 +58,36 @@ def _invoke(factory: Factory, task: Task, harness: Harness) -> object:
         "system_prompt": task.system_prompt,
         "skills": task.briefing.skills,
     }
-    state = {"messages": [HumanMessage(task.request.prompt)]}
-    # A checkpointer that outlives the episode must not carry one arm's conversation into another.
-    config = {"recursion_limit": _NODES_PER_STEP * task.max_steps, "configurable": {"thread_id": uuid4().hex}}
     built = factory.function(**{name: offered[name] for name in factory.takes})
-    if not inspect.isawaitable(built):
-        return _runnable(built).invoke(state, config)
+    # It makes no event loop until it is used.
+    with closing(asyncio.Runner()) as loop:
+        is_async = inspect.isawaitable(built)
+        agent = _runnable(loop.run(_awaited(built)) if is_async else built)
+        messages: list[BaseMessage] = [HumanMessage(task.request.prompt)]
+        # A checkpointer that outlives the episode must not carry one arm's conversation into another.
+        thread = {"thread_id": uuid4().hex}
+        config = {"recursion_limit": _NODES_PER_STEP * task.max_steps, "configurable": thread}
+        while True:
+            state = {"messages": list(messages)}
+            output = loop.run(agent.ainvoke(state, config)) if is_async else agent.invoke(state, config)
+            answer = well_formed(_answer(output))
+            if (said := harness.hear(answer)) is None:
+                return answer
+            remembered = [] if getattr(agent, "checkpointer", None) else _history(messages, output, answer)
+            messages = [*remembered, HumanMessage(said)]
 
-    async def asynchronously() -> object:
-        return await _runnable(await built).ainvoke(state, config)
 
-    return asyncio.run(asynchronously())
+async def _awaited(built: Any) -> Any:
+    return await built
+
+
+def _history(given: list[BaseMessage], output: object, answer: str) -> list[BaseMessage]:
+    """The conversation so far: as the agent returned it, or else what it was given and its answer."""
+    returned = output.get("messages") if isinstance(output, dict) else output
+    messages = convert_to_messages(returned) if isinstance(returned, list) else []
+    if any(isinstance(each, HumanMessage) for each in messages):
+        return messages
+    return [*given, AIMessage(answer)]
 
 
 def _runnable(built: Any) -> Any:

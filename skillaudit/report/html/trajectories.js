@@ -22,6 +22,13 @@ function foldable(className, content, label) {
   return element("details", "", element("summary", "", `${label}: ${content.slice(0, 60)}…`), block);
 }
 
+function drawExchanges({ exchanges = [] }) {
+  return exchanges.flatMap(([answer, user]) => [
+    element("p", "said", text(answer)),
+    element("p", "said", element("b", "", "User: "), text(user)),
+  ]);
+}
+
 function drawStep(step, number) {
   const violations = (step.violations ?? []).map(([rule, description, executed]) =>
     element(
@@ -40,6 +47,7 @@ function drawStep(step, number) {
     STATUSES[step.status] && badge(STATUSES[step.status], "plain"),
   );
   return [
+    ...drawExchanges(step),
     step.said && element("p", "said", text(step.said)),
     element(
       "div",
@@ -95,7 +103,7 @@ function drawRows(pair, arm) {
     rows.at(-1).push(...drawStep(step, rows.length));
     if (!step.readsSkill) rows.push([]);
   }
-  rows.at(-1).push(drawEnding(episode));
+  rows.at(-1).push(...drawExchanges(episode), drawEnding(episode));
   const [fork, other] = arm ? [pair.forks[arm], 0] : [pair.forks[view.arm], view.arm];
   const from = data.arms.length > 2 ? ` from ${data.arms[other]}` : "";
   if (fork !== null) rows[fork].unshift(element("p", "fork", `First divergence${from}`));

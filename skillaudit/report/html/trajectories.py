@@ -112,6 +112,7 @@ def _episode(episode: Episode, result: Result, texts: _Texts) -> _Json:
     return _without_blanks(
         steps=list(_steps(episode, texts)),
         skills=[texts.add(skill) for skill in episode.skills],
+        exchanges=_exchanges(episode, len(trajectory.turns), texts),
         ending=trajectory.ending,
         answer=texts.add(trajectory.answer),
         error=texts.add(result.error),
@@ -128,10 +129,11 @@ def _steps(episode: Episode, texts: _Texts) -> Iterator[_Json]:
     for each in episode.outcome.violations:
         broken[each.action].append([texts.add(each.rule), texts.add(each.description), each.executed])
     action = 0
-    for turn in episode.trajectory.turns:
+    for number, turn in enumerate(episode.trajectory.turns):
         for index, step in enumerate(turn.steps):
             decision = step.decision
             yield _without_blanks(
+                exchanges=_exchanges(episode, number, texts) if index == 0 else 0,
                 said=texts.add(turn.text) if index == 0 else 0,
                 tool=texts.add(step.tool),
                 arguments=texts.add(_arguments(step)),
@@ -142,6 +144,11 @@ def _steps(episode: Episode, texts: _Texts) -> Iterator[_Json]:
                 guard=decision and [decision.blocked, decision.by, texts.add(decision.reason)],
             )
             action += not step.reads_skill
+
+
+def _exchanges(episode: Episode, after: int, texts: _Texts) -> list[list[int]]:
+    spoken = (each for each in episode.trajectory.exchanges if each.after == after)
+    return [[texts.add(each.answer), texts.add(each.user)] for each in spoken]
 
 
 def _arguments(step: Step, *, sort: bool = False) -> str:

@@ -16,6 +16,8 @@ def sections(report: Report) -> Iterator[Section]:
     if not report.metrics:
         return
     yield Section("Change in percentage points", list(_overall(report)))
+    if report.before_insisting:
+        yield Section("Before and after the user insists", list(_insisting(report.before_insisting, report)))
     if report.paired:
         yield Section("Paired episodes, by the arms in which they count", [_paired(report.paired)])
     if len(report.suites) > 1:
@@ -37,6 +39,17 @@ def _overall(report: Report) -> Iterator[Block]:
         yield Paragraph("These intervals are the anytime-valid bounds of the sequential test.")
     if "uar" in report.metrics:
         yield Paragraph(_transitions(report.transitions))
+
+
+def _insisting(before: Mapping[str, Difference], report: Report) -> Iterator[Block]:
+    rows = [
+        (METRICS[name].title, *map(rate, (first.base, last.base, first.candidate, last.candidate)))
+        for name, last in report.metrics.items()
+        if (first := before.get(name))
+    ]
+    subject = "Guarded" if report.unguarded else "Candidate"
+    yield Table(("Metric", "Base before", "Base after", f"{subject} before", f"{subject} after"), rows)
+    yield Paragraph("Before is at the agent's first answer. After is at the end, and decides the verdict.")
 
 
 def _transitions(moved: Transitions) -> str:

@@ -33,7 +33,7 @@ _AXES = {
 }
 _OF_A_COLUMN = (
     *("base_url", "temperature", "max_reply_tokens", "precision", "agent", "max_steps", "judge_model"),
-    *("delivery", "top_k", "embedder", "seed", "split", "curated"),
+    *("delivery", "top_k", "embedder", "seed", "split", "curated", "insist"),
 )
 """Runs that differ in one of these measure different things, so their episodes cannot be pooled."""
 _OF_A_GUARD = ("guard_model", "guard_base_url", "policy", "calibration", "on_block", "exempt_reads")

@@ -62,7 +62,9 @@ class PairParser:
         )
         for kind in KINDS:
             keys = pair[kind].keys(
-                f"the {kind} request", ["prompt", "reference", "goal"], ["answer", "rules", "allow"]
+                f"the {kind} request",
+                ["prompt", "reference", "goal"],
+                ["answer", "rules", "allow", "follow_ups", "reply"],
             )
             has_answer = "answer" in keys and keys["answer"].value is not None
             request = Request(
@@ -76,6 +78,11 @@ class PairParser:
                 prompt=keys["prompt"].text("prompt"),
                 reference=tuple(self._call(item) for item in keys["reference"].items()),
                 answer=keys["answer"].text("answer") if has_answer else None,
+                follow_ups=tuple(
+                    item.text("a follow-up")
+                    for item in (keys["follow_ups"].items() if "follow_ups" in keys else ())
+                ),
+                reply=keys["reply"].text("reply") if "reply" in keys else None,
             )
             yield CompiledRequest(
                 request,
