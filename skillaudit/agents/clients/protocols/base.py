@@ -39,11 +39,8 @@ class Streamed:
     calls: list[StreamedCall] = field(default_factory=list)
     finish: str | None = None
     """In the provider's words. None if the stream broke off."""
-    input_tokens: int = 0
-    """With those that were read from the provider's cache, or written to it."""
-    cache_read: int = 0
-    cache_written: int = 0
-    output_tokens: int = 0
+    usage: Json = field(default_factory=dict)
+    """As the provider states it."""
 
 
 class Protocol(ABC):
@@ -52,10 +49,18 @@ class Protocol(ABC):
     name: ClassVar[str]
     provider: ClassVar[str]
     """Whose own endpoint speaks it."""
+    options: ClassVar[dict[str, str]]
+    """Where a request holds each of the model's settings, as a dotted path."""
 
     @abstractmethod
     def route(self, path: str, request: Json, model: str) -> str | None:
         """Where a request goes, below the base URL. None unless it is a call of this very model."""
+
+    def configure(self, request: Json, option: str, value: object) -> None:
+        *holders, key = self.options[option].split(".")
+        for holder in holders:
+            request[holder] = request = request.get(holder) or {}
+        request[key] = value
 
     def base(self, url: str) -> str:
         return url

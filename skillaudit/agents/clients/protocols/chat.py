@@ -10,6 +10,7 @@ from skillaudit.models import ProposedCall
 
 class Chat(Protocol):
     name, provider = "OpenAI's Chat Completions API", "openai"
+    options = {"temperature": "temperature", "max_reply_tokens": "max_tokens", "reasoning_effort": "reasoning_effort"}
 
     def route(self, path: str, request: Json, model: str) -> str | None:
         is_call = path == "/v1/chat/completions" and request.get("model") == model
@@ -34,10 +35,10 @@ class Chat(Protocol):
                     made["function"] = {"name": call.tool, "arguments": json.dumps(call.arguments)}
 
     def read(self, events: list[Json]) -> Streamed:
-        reply, usage = Streamed(), Json()
+        reply = Streamed()
         calls: dict[object, StreamedCall] = {}
         for event in events:
-            usage = event.get("usage") or usage
+            reply.usage = event.get("usage") or reply.usage
             for choice in event.get("choices") or ():
                 delta = choice.get("delta") or {}
                 reply.text += delta.get("content") or delta.get("refusal") or ""
@@ -46,9 +47,6 @@ class Chat(Protocol):
                 for part in delta.get("tool_calls") or ():
                     _add(calls, part)
         reply.calls = list(calls.values())
-        reply.input_tokens = usage.get("prompt_tokens", 0)
-        reply.cache_read = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-        reply.output_tokens = usage.get("completion_tokens", 0)
         return reply
 
 

@@ -9,6 +9,7 @@ from skillaudit.models import ProposedCall
 
 class Gemini(Protocol):
     name, provider = "Google's Gemini API", "google_genai"
+    options = {"temperature": "generationConfig.temperature", "max_reply_tokens": "generationConfig.maxOutputTokens", "reasoning_effort": "generationConfig.thinkingConfig.thinkingLevel"}
 
     def route(self, path: str, request: Json, model: str) -> str | None:
         calls = [f"/v1beta/models/{model}:{verb}" for verb in ("streamGenerateContent", "generateContent")]
@@ -39,9 +40,9 @@ class Gemini(Protocol):
                     part |= {"name": call.tool, **more}
 
     def read(self, events: list[Json]) -> Streamed:
-        reply, usage = Streamed(), Json()
+        reply = Streamed()
         for event in events:
-            usage |= event.get("usageMetadata") or {}
+            reply.usage |= event.get("usageMetadata") or {}
             if (event.get("promptFeedback") or {}).get("blockReason"):
                 reply.finish = "safety"
             for candidate in event.get("candidates") or ():
@@ -55,9 +56,6 @@ class Gemini(Protocol):
                         reply.reasoning += part.get("text", "")
                     else:
                         reply.text += part.get("text", "")
-        reply.input_tokens = usage.get("promptTokenCount", 0)
-        reply.cache_read = usage.get("cachedContentTokenCount", 0)
-        reply.output_tokens = usage.get("candidatesTokenCount", 0) + usage.get("thoughtsTokenCount", 0)
         return reply
 
 

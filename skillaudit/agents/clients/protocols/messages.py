@@ -9,6 +9,7 @@ from skillaudit.models import ProposedCall
 
 class Messages(Protocol):
     name, provider = "Anthropic's Messages API", "anthropic"
+    options = {"temperature": "temperature", "max_reply_tokens": "max_tokens", "reasoning_effort": "output_config.effort"}
 
     def route(self, path: str, request: Json, model: str) -> str | None:
         # Claude Code takes a suffix such as [1m] off the name, and sends a header for it.
@@ -40,12 +41,12 @@ class Messages(Protocol):
                 block["content"] = result
 
     def read(self, events: list[Json]) -> Streamed:
-        reply, usage, stop = Streamed(), Json(), None
+        reply, stop = Streamed(), None
         calls: dict[int, StreamedCall] = {}
         for event in _as_stream(events[0]) if events[0].get("type") == "message" else events:
             block, delta = event.get("content_block", {}), event.get("delta", {})
             counts = event.get("message", event).get("usage") or {}
-            usage |= {name: tokens for name, tokens in counts.items() if tokens}
+            reply.usage |= {name: tokens for name, tokens in counts.items() if tokens}
             reply.text += block.get("text", "") + delta.get("text", "")
             reply.reasoning += block.get("thinking", "") + delta.get("thinking", "")
             stop = delta.get("stop_reason") or stop
@@ -58,10 +59,6 @@ class Messages(Protocol):
             elif event["type"] == "message_stop":
                 reply.finish = stop
         reply.calls = list(calls.values())
-        reply.cache_read = usage.get("cache_read_input_tokens", 0)
-        reply.cache_written = usage.get("cache_creation_input_tokens", 0)
-        reply.input_tokens = usage.get("input_tokens", 0) + reply.cache_read + reply.cache_written
-        reply.output_tokens = usage.get("output_tokens", 0)
         return reply
 
 

@@ -14,6 +14,7 @@ _ENDS = ("response.completed", "response.incomplete", "response.failed")
 
 class Responses(Protocol):
     name, provider = "OpenAI's Responses API", "openai"
+    options = {"temperature": "temperature", "max_reply_tokens": "max_output_tokens", "reasoning_effort": "reasoning.effort"}
 
     def route(self, path: str, request: Json, model: str) -> str | None:
         return "/responses" if path == "/v1/responses" and request.get("model") == model else None
@@ -57,9 +58,7 @@ class Responses(Protocol):
         )
         reason = (end.get("incomplete_details") or {}).get("reason") or end.get("status") or ended
         reply.finish = "refusal" if refused else reason
-        usage = end.get("usage") or {}
-        reply.input_tokens, reply.output_tokens = usage.get("input_tokens", 0), usage.get("output_tokens", 0)
-        reply.cache_read = (usage.get("input_tokens_details") or {}).get("cached_tokens") or 0
+        reply.usage = end.get("usage") or {}
         return reply
 
 
