@@ -36,6 +36,8 @@ class ClaudeCode(Adapter):
             environment={
                 "ANTHROPIC_BASE_URL": RELAY,
                 "ANTHROPIC_API_KEY": NO_KEY,
+                # It starts each prompt with a line that differs, which defeats a server's prompt cache.
+                "CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
                 "ENABLE_TOOL_SEARCH": "false",
                 # A skill may name a model of its own, and the one under audit must answer all the same.
                 **{f"ANTHROPIC_DEFAULT_{kind}_MODEL": brief.model for kind in ("OPUS", "SONNET", "HAIKU")},

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from skillaudit.agents.clients.protocols.base import Json, Protocol, Streamed, strings
@@ -42,7 +42,7 @@ class Answered:
 class _Refused(Exception):
     """An HTTP error, with the attributes that the providers' SDKs give theirs."""
 
-    def __init__(self, response: httpx.Response, body: bytes) -> None:
+    def __init__(self, response: httpx2.Response, body: bytes) -> None:
         super().__init__(text := body.decode(errors="replace"))
         self.response, self.body = response, None
         with suppress(ValueError, RecursionError):
@@ -142,9 +142,10 @@ class Upstream(RemoteModel):
         )
 
     @cached_property
-    def _client(self) -> httpx.Client:
-        direct = dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]"))
-        return httpx.Client(timeout=self._timeout, mounts=direct, limits=httpx.Limits(max_connections=None))
+    def _client(self) -> httpx2.Client:
+        is_near = urlsplit(self._endpoint.base).hostname in ("localhost", "127.0.0.1", "::1")
+        limits = httpx2.Limits(max_connections=None)
+        return httpx2.Client(timeout=self._timeout, trust_env=not is_near, limits=limits)
 
 
 def _prose(request: Json) -> str:
