@@ -56,7 +56,7 @@ def _converse(factory: Factory, task: Task, harness: Harness) -> str:
         "model": AuditedModel(harness=harness, cache=False),
         "tools": [AuditedTool.of(tool, harness) for tool in offered_tools(task)],
         "system_prompt": task.system_prompt,
-        "skills": task.briefing.skills,
+        "skills": task.briefing.delivered,
     }
     built = factory.function(**{name: offered[name] for name in factory.takes})
     # It makes no event loop until it is used.
