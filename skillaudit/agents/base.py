@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from skillaudit.agents.task import AgentSettings, Task
 from skillaudit.agents.trajectory import Trajectory
@@ -15,6 +15,10 @@ AGENTS = Plugins(
     {
         "loop": "skillaudit.agents.loop:Loop",
         "langchain": "skillaudit.agents.own.agent:LangChainAgent",
+        "claude-code": "skillaudit.agents.clients.claude_code:ClaudeCode",
+        "codex": "skillaudit.agents.clients.codex:Codex",
+        "gemini": "skillaudit.agents.clients.gemini:GeminiCli",
+        "opencode": "skillaudit.agents.clients.opencode:OpenCode",
     },
 )
 """Each is called with the `AgentSettings` and the `ModelSettings`, and may refuse them with InputError."""
@@ -43,6 +47,15 @@ class Agent(Protocol):
 
         `unguarded` is the same task's trajectory without the guard, which an agent may replay or ignore.
         """
+        ...
+
+
+@runtime_checkable
+class FindsSkills(Protocol):
+    """An agent that is a program of its own, and finds the arm's skills on a disk."""
+
+    def most_at_once(self) -> int:
+        """How many of its episodes this machine has room for."""
         ...
 
 

@@ -16,7 +16,8 @@ from skillaudit.library.naming import FOLDER_VARIABLE
 from skillaudit.library.skill import Skill, invocation, is_command
 from skillaudit.suites import Status, Tool
 
-Delivery = Literal["inject", "catalog"]
+Delivery = Literal["inject", "catalog", "installed"]
+"""`installed` is a client's, and no other agent's."""
 
 SKILLS_FOLDER = "/skills"
 """Where an agent is told that skills lie. The real folder differs between versions, and is not its affair."""
@@ -53,6 +54,7 @@ class Briefing(ABC):
     skills: tuple[Skill, ...] = ()
     command: str = ""
     """The request's prompt, if it starts with `/` and so may invoke a skill."""
+    delivery: ClassVar[Delivery] = "inject"
     _prompt: ClassVar[Prompt]
 
     @staticmethod
@@ -61,6 +63,10 @@ class Briefing(ABC):
         given, command = tuple(skills), prompt if is_command(prompt) else ""
         if delivery == "inject":
             return Injection(given, command)
+        if delivery == "installed":
+            from skillaudit.agents.installed import Installed
+
+            return Installed(given) if given else Injection()
         catalog = Catalog(given, command)
         return catalog if catalog.invoked or not all(each.hidden for each in given) else Injection()
 
@@ -126,6 +132,7 @@ class Catalog(Briefing):
     files: Mapping[str, tuple[Mapping[str, str], Mapping[str, str]]] | None = None
     """The files that each skill lists and those that it names, where the library's folder is out of reach."""
 
+    delivery = "catalog"
     tools: ClassVar[tuple[Tool, ...]] = (LOAD_SKILL, READ_SKILL_FILE)
     _prompt = Prompt(__file__, "catalog.md")
 

@@ -35,9 +35,24 @@ class Exchange(Record):
     user: str
 
 
+class Loaded(Record):
+    """What a client did with the skills on its disk. Skills are named by their ids."""
+
+    touched: dict[str, str] = {}
+    """The skills that can have changed the episode, each with a hash of all its files."""
+    skills: tuple[str, ...] = ()
+    """Those whose whole instructions were sent to the model."""
+    files: tuple[tuple[str, str], ...] = ()
+    """Likewise for other files: a skill, and a path from its folder."""
+    unlisted: tuple[str, ...] = ()
+    undescribed: tuple[str, ...] = ()
+    """Those that the client listed by name alone."""
+
+
 class Trajectory(Record):
     turns: tuple[Turn, ...] = ()
     exchanges: tuple[Exchange, ...] = ()
+    loaded: Loaded | None = None
     ending: Ending
     answer: str | None = None
     error: str | None = None

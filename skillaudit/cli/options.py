@@ -74,7 +74,7 @@ MODEL_FLAGS = {
     "precision": _flag("Of a local model; auto is int8 where that is faster.", ("auto", "int8", "full")),
 }
 AGENT_FLAGS = {
-    "agent": _flag("Audit your own LangChain or LangGraph agent.", str, "MODULE:FACTORY"),
+    "agent": _flag("claude-code, codex, opencode, gemini, or your own as MODULE:FACTORY.", str, "AGENT"),
     "delivery": _flag("Put retrieved skills in the prompt, or list all. [inject]", ("inject", "catalog")),
     "top_k": _flag("How many skills to inject. [3]", _COUNT),
     "embedder": _flag("The sentence-transformers model that retrieves. [all-MiniLM-L6-v2]", str, "NAME"),

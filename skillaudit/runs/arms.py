@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from skillaudit.agents.delivery import NO_SKILLS, Briefing, Catalog
+from skillaudit.agents.delivery import NO_SKILLS, Briefing
 from skillaudit.library import Match, Skill
 from skillaudit.runs.episodes import Result
 from skillaudit.suites import Request
@@ -41,7 +41,7 @@ class Arm:
         """This arm with each request's skills replaced by `choose(request id, its skills)`."""
         briefings = {
             request: Briefing.of(
-                "catalog" if isinstance(briefing, Catalog) else "inject",
+                briefing.delivery,
                 choose(request, briefing.skills),
                 briefing.command,
             )

@@ -18,6 +18,7 @@ class Recording(Record):
     def id(self) -> str:
         """The key, and under `catalog` also what was loaded: one key can have several recordings."""
         loaded = [step.result for step in self.trajectory.steps if step.reads_skill]
+        loaded += self.trajectory.loaded.touched.values() if self.trajectory.loaded else ()
         return digest(self.key, loaded) if loaded else self.key
 
 

@@ -1,5 +1,6 @@
 """An experiment: the same requests under several arms, through one runner, into one run folder."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -9,7 +10,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillaudit.agents.base import load_agent
+from skillaudit.agents.base import Agent, FindsSkills, load_agent
 from skillaudit.agents.delivery import Briefing
 from skillaudit.core.errors import InputError
 from skillaudit.core.records import digest
@@ -39,8 +40,9 @@ class Experiment:
     folder: RunWriter
 
     def __init__(self, library: Library, settings: Settings, on_progress: OnProgress | None = None) -> None:
-        self.budget = Budget(settings)
         self.agent = load_agent(settings.agent, settings.model)
+        settings = _fitted(settings, self.agent)
+        self.budget = Budget(settings)
         self.library, self.settings = library, settings
         self.suites = load_suites(settings.suites, allow_real_calls=settings.allow_real_calls)
         self.ledger, self.judge = self.budget.ledger, Judge(self.budget, self.suites)
@@ -75,10 +77,10 @@ class Experiment:
         """The arm in which a library, by default the one under audit, reaches the agent as configured."""
         settings, library = self.settings, library or self.library
         requests = self.requests if requests is None else requests
-        if settings.delivery == "catalog" or not library.skills:
-            shared = Briefing.of("catalog", library.skills)
+        if settings.delivery != "inject" or not library.skills:
+            shared = Briefing.of(settings.delivery, library.skills)
             own = {
-                each.id: Briefing.of("catalog", library.skills, each.prompt)
+                each.id: Briefing.of(settings.delivery, library.skills, each.prompt)
                 for each in requests
                 if is_command(each.prompt)
             }
@@ -173,6 +175,18 @@ class Experiment:
             grading=grading_of(self.suites, settings.judge_model),
             unreviewed=tuple(suite.name for suite in self.suites if not suite.reviewed),
         )
+
+
+def _fitted(settings: Settings, agent: Agent) -> Settings:
+    """The settings as this agent needs them."""
+    if not isinstance(agent, FindsSkills):
+        if settings.delivery == "installed":
+            raise InputError("Only a client finds installed skills. Choose one with --agent.")
+        return settings
+    if settings.delivery == "inject" and "delivery" in settings.model_fields_set:
+        logging.getLogger(__name__).warning("A client finds its skills itself, so --delivery does nothing.")
+    most = settings.concurrency if settings.scheduler else min(settings.concurrency, agent.most_at_once())
+    return settings.model_copy(update={"delivery": "installed", "concurrency": most})
 
 
 def release() -> str:

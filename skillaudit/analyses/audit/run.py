@@ -131,7 +131,7 @@ def _ablations(
             ablation = ablation.skipping("the run stopped early")
         if not ablation.skipped and experiment.guard:
             ablation = ablation.noting("It ran without the guard.")
-        if not ablation.skipped and experiment.settings.delivery == "catalog" and name != "evolution":
+        if not ablation.skipped and experiment.settings.delivery != "inject" and name != "evolution":
             ablation = ablation.noting(
                 f"The top {experiment.settings.top_k} skills were injected, not listed."
             )

@@ -189,7 +189,7 @@ class Gate:
 
     def _within_reach(self, whole: Diff) -> list[tuple[Result, Result]]:
         """The affected pairs. Under `catalog`, an errored episode might have gone on to load a change."""
-        open_ended = self._changes and self._experiment.settings.delivery == "catalog"
+        open_ended = self._changes and self._experiment.settings.delivery != "inject"
         reached = {base.request.id for base, _ in affected(whole).pairs}
         return [
             (base, candidate)
@@ -277,6 +277,7 @@ def describe_library(experiment: Experiment, library: Library) -> str:
     """`skills (40 skills, top 3 injected)`."""
     settings = experiment.settings
     delivery = f"top {settings.top_k} injected" if settings.delivery == "inject" else "as a catalog"
+    delivery = f"installed for {settings.agent.factory}" if settings.delivery == "installed" else delivery
     return f"{library.source} ({count(len(library.skills), 'skill')}, {delivery})"
 
 
