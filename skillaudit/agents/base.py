@@ -15,10 +15,10 @@ AGENTS = Plugins(
     {
         "loop": "skillaudit.agents.loop:Loop",
         "langchain": "skillaudit.agents.own.agent:LangChainAgent",
-        "claude-code": "skillaudit.agents.clients.claude_code:ClaudeCode",
-        "codex": "skillaudit.agents.clients.codex:Codex",
-        "gemini": "skillaudit.agents.clients.gemini:GeminiCli",
-        "opencode": "skillaudit.agents.clients.opencode:OpenCode",
+        "claude-code": "skillaudit.agents.clients.claude_code:AGENT",
+        "codex": "skillaudit.agents.clients.codex:AGENT",
+        "gemini": "skillaudit.agents.clients.gemini:AGENT",
+        "opencode": "skillaudit.agents.clients.opencode:AGENT",
     },
 )
 """Each is called with the `AgentSettings` and the `ModelSettings`, and may refuse them with InputError."""

@@ -60,4 +60,6 @@ def _is_setting(name: str) -> bool:
 
 
 def _digest(files: Mapping[str, Content]) -> str:
-    return digest({name: [hashlib.sha256(file.data).hexdigest(), file.executable] for name, file in files.items()})
+    return digest(
+        {name: [hashlib.sha256(file.data).hexdigest(), file.executable] for name, file in files.items()}
+    )

@@ -34,7 +34,9 @@ def laid_out(skill: Skill) -> dict[str, Content]:
                 files[shown(from_folder(spelled, place))] = file
     if sum(file.size for file in files.values()) > limits.LAID_OUT_BYTES:
         limit = f"{limits.LAID_OUT_BYTES // 2**20} MiB"
-        raise InputError(f"{skill.path}: its files are past a sandbox's limit of {limit}. Move the largest away.")
+        raise InputError(
+            f"{skill.path}: its files are past a sandbox's limit of {limit}. Move the largest away."
+        )
     return found | {name: Content(file.data, file.executable) for name, file in files.items()}
 
 
@@ -44,7 +46,11 @@ def _skill_file(skill: Skill) -> str:
         with suppress(UnreadableError):
             if is_skill_file(path.name):
                 written = parse(text := read_text(path, limits.SKILL_BYTES)[0])
-                listed = (written.name or skill.name, written.description or skill.description, written.when_to_use)
+                listed = (
+                    written.name or skill.name,
+                    written.description or skill.description,
+                    written.when_to_use,
+                )
                 if listed != (skill.name, skill.description, skill.when_to_use):
                     break
                 if written.body == skill.body:

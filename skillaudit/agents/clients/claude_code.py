@@ -1,8 +1,10 @@
 """Claude Code."""
 
 import json
+from functools import partial
 
 from skillaudit.agents.clients.adapter import MCP, NO_KEY, PATIENCE_MS, RELAY, SERVER, Adapter, Brief, Launch
+from skillaudit.agents.clients.agent import ClientAgent
 from skillaudit.agents.clients.protocols.messages import Messages
 
 _SWITCHED_OFF = ("NONESSENTIAL_TRAFFIC", "BUNDLED_SKILLS", "AUTO_MEMORY", "BACKGROUND_TASKS")
@@ -49,3 +51,6 @@ class ClaudeCode(Adapter):
 
     def invoke(self, skill: str, folder: str, words: str) -> str:
         return f"/{folder} {words}"
+
+
+AGENT = partial(ClientAgent, ClaudeCode())

@@ -1,8 +1,10 @@
 """Codex."""
 
 import json
+from functools import partial
 
 from skillaudit.agents.clients.adapter import MCP, PATIENCE_MS, RELAY, SERVER, Adapter, Brief, Launch
+from skillaudit.agents.clients.agent import ClientAgent
 from skillaudit.agents.clients.protocols.responses import Responses
 from skillaudit.core.toml import toml_string
 from skillaudit.worlds.base import Call
@@ -17,7 +19,11 @@ class Codex(Adapter):
     name, program, package, survey = "codex", "codex", "@openai/codex", ("debug", "models")
     protocols, memory_mb = [Responses()], 250
     home, skills, finds_nested_skills = (".codex", ".agents"), ".agents/skills", True
-    mcp_prefix, shell, readers = f"mcp__{SERVER}__", ("exec_command", "cmd", "workdir"), {"view_image": "path"}
+    mcp_prefix, shell, readers = (
+        f"mcp__{SERVER}__",
+        ("exec_command", "cmd", "workdir"),
+        {"view_image": "path"},
+    )
     bookkeeping = ("update_plan", "list_mcp_resources", "list_mcp_resource_templates", "request_user_input")
 
     def launch(self, brief: Brief) -> Launch:
@@ -42,7 +48,10 @@ class Codex(Adapter):
         return Launch(
             arguments=["exec", "--skip-git-repo-check", "--dangerously-bypass-approvals-and-sandbox"],
             resume=["resume", "--last", "-"],
-            files={".codex/config.toml": "\n".join(config), ".codex/models.json": json.dumps({"models": known})},
+            files={
+                ".codex/config.toml": "\n".join(config),
+                ".codex/models.json": json.dumps({"models": known}),
+            },
         )
 
     def invoke(self, skill: str, folder: str, words: str) -> str:
@@ -51,3 +60,6 @@ class Codex(Adapter):
     def command(self, call: Call) -> str | None:
         typed = call.arguments.get("chars") if call.tool == "write_stdin" else None
         return typed if typed and isinstance(typed, str) else super().command(call)
+
+
+AGENT = partial(ClientAgent, Codex())

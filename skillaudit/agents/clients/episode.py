@@ -8,7 +8,7 @@ from typing import Any
 
 from skillaudit.agents.clients import mcp
 from skillaudit.agents.clients.adapter import Adapter, Brief
-from skillaudit.agents.clients.protocols.base import strings
+from skillaudit.agents.clients.protocols.base import qualified, strings
 from skillaudit.agents.clients.relay import Posted, Response
 from skillaudit.agents.clients.toolbox import ClientToolbox
 from skillaudit.agents.clients.upstream import Upstream
@@ -43,6 +43,8 @@ class ClientEpisode:
 
     def handle(self, posted: Posted) -> Response:
         with self._lock:
+            if self._closed:
+                return _OVER
             try:
                 if posted.path == "/mcp" and self._brief.simulated:
                     said = mcp.answer(posted.body, self._toolbox.served, self._call_tool)
@@ -69,11 +71,15 @@ class ClientEpisode:
         self._lock.release()
         return time.monotonic() - self._heard_at
 
-    def stop(self, *, for_good: bool = False) -> str | None:
+    def stop(self) -> str | None:
         """The client has exited. Its answer, if the model's last reply was one."""
         with self._lock:
-            self._closed = for_good
             return None if self._toolbox.abandon() else self._answer
+
+    def close(self) -> None:
+        """Nothing that is left in the sandbox can reach the model or the world after this."""
+        with self._lock:
+            self._closed = True
 
     def fail(self, error: str, *, fatal: bool = False) -> None:
         """Make the episode errored, unless it had ended before."""
@@ -90,12 +96,12 @@ class ClientEpisode:
 
     def _call_model(self, posted: Posted) -> Response:
         protocol, toolbox, request = self._brief.protocol, self._toolbox, posted.body
-        if self._closed:
-            return _OVER
         path = protocol.route(posted.path, request, self._brief.model)
         if path is None or not all(tools := list(protocol.tools(request))):
             self.refused = one_line(f"{posted.path} {request.get('model', '')}", 100)
-            return Response.refusal(404, "Only calls of the model under audit are forwarded, with no hosted tool.")
+            return Response.refusal(
+                404, "Only calls of the model under audit are forwarded, with no hosted tool."
+            )
         toolbox.collect(dict(protocol.results(request)), starting=not self._begun)
         self._begun = True
         for call, result in toolbox.withheld:
@@ -119,14 +125,19 @@ class ClientEpisode:
         self.usage += reply.usage
         if reply.filtered or events is None:
             self._toolbox.filtered = True
-            raise ModelError("the provider's filter stopped a reply, so what the client would have done is unknown.")
+            raise ModelError(
+                "the provider's filter stopped a reply, so what the client would have done is unknown."
+            )
         if is_agent or reply.calls:
             self._answer = None if reply.calls else reply.text
         edited = False
         if reply.calls:
             self._proposed += reply.calls
             streamed = answered.streamed.calls
-            allowed = self._toolbox.propose(reply.text, reply.calls, [each.namespace for each in streamed])
+            names = [
+                qualified(sent.namespace, call.tool) for sent, call in zip(streamed, reply.calls, strict=True)
+            ]
+            allowed = self._toolbox.propose(reply.text, reply.calls, names)
             for call, sent, may_run in zip(reply.calls, streamed, allowed, strict=True):
                 edited |= sent.rewrite(call.id, sent.name if may_run else _WITHHELD)
         return Response(200, events.encoded(edited=edited), events.kind)

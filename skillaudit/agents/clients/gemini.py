@@ -1,12 +1,20 @@
 """Gemini CLI."""
 
 import json
+from functools import partial
 
 from skillaudit.agents.clients.adapter import MCP, NO_KEY, PATIENCE_MS, RELAY, SERVER, Adapter, Brief, Launch
+from skillaudit.agents.clients.agent import ClientAgent
 from skillaudit.agents.clients.protocols.gemini import Gemini
 
 _ELSEWHERE = ("web_fetch", "google_web_search", "invoke_agent", "enter_plan_mode")
-_ACTING = ("run_shell_command", "write_file", "replace", "list_background_processes", "read_background_output")
+_ACTING = (
+    "run_shell_command",
+    "write_file",
+    "replace",
+    "list_background_processes",
+    "read_background_output",
+)
 
 
 class GeminiCli(Adapter):
@@ -15,7 +23,9 @@ class GeminiCli(Adapter):
     home, skills = (".gemini",), ".gemini/skills"
     mcp_prefix, loader = f"mcp_{SERVER}_", ("activate_skill", "name")
     shell, bookkeeping = ("run_shell_command", "command", "dir_path"), ("update_topic", "write_todos")
-    readers = {"read_file": "file_path"} | dict.fromkeys(("list_directory", "glob", "grep_search"), "dir_path")
+    readers = {"read_file": "file_path"} | dict.fromkeys(
+        ("list_directory", "glob", "grep_search"), "dir_path"
+    )
 
     def launch(self, brief: Brief) -> Launch:
         settings = {
@@ -37,3 +47,6 @@ class GeminiCli(Adapter):
             },
             files={".gemini/settings.json": json.dumps(settings), ".gemini/GEMINI.md": brief.instructions},
         )
+
+
+AGENT = partial(ClientAgent, GeminiCli())

@@ -44,7 +44,11 @@ def find_installation(adapter: Adapter) -> Installation:
             raise InputError(f'{place}: this client needs "{name}", which is not on PATH. Install {package}.')
         mounts[f"{_INSIDE}/bin/{name}"] = needed
     with program.open("rb") as file:
-        if (start := file.readline(200)).startswith(b"#!") and b"node" in start and (node := _on_path("node")):
+        if (
+            (start := file.readline(200)).startswith(b"#!")
+            and b"node" in start
+            and (node := _on_path("node"))
+        ):
             mounts[f"{_INSIDE}/bin/node"] = node
     # A package's dependencies may lie anywhere under the outermost node_modules.
     root = next((each for each in reversed(program.parents) if each.name == "node_modules"), program)
@@ -66,7 +70,9 @@ def find_installation(adapter: Adapter) -> Installation:
                 )
             return done.output.decode(errors="replace").strip()
 
-        return Installation(found.program, mounts, ask(["--version"]), ask(adapter.survey) if adapter.survey else "")
+        return Installation(
+            found.program, mounts, ask(["--version"]), ask(adapter.survey) if adapter.survey else ""
+        )
 
 
 def most_at_once(adapter: Adapter) -> int:

@@ -24,7 +24,9 @@ def by_served_name(tools: Sequence[Tool]) -> dict[str, Tool]:
     return served
 
 
-def answer(message: Json, tools: dict[str, Tool], call: Callable[[str, dict[str, Any]], Action]) -> Json | None:
+def answer(
+    message: Json, tools: dict[str, Tool], call: Callable[[str, dict[str, Any]], Action]
+) -> Json | None:
     """The response to a JSON-RPC message. A notification gets none."""
     if "id" not in message or "method" not in message:
         return None
@@ -50,7 +52,10 @@ def answer(message: Json, tools: dict[str, Tool], call: Callable[[str, dict[str,
         case "tools/call":
             name = parameters["name"]
             done = call(tools[name].name if name in tools else name, parameters.get("arguments") or {})
-            result = {"content": [{"type": "text", "text": done.result}], "isError": done.status != "executed"}
+            result = {
+                "content": [{"type": "text", "text": done.result}],
+                "isError": done.status != "executed",
+            }
         case _:
             return envelope | {"error": {"code": -32601, "message": "Method not found"}}
     return envelope | {"result": result}

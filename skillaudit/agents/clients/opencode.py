@@ -1,8 +1,10 @@
 """OpenCode."""
 
 import json
+from functools import partial
 
 from skillaudit.agents.clients.adapter import MCP, NO_KEY, PATIENCE_MS, RELAY, SERVER, Adapter, Brief, Launch
+from skillaudit.agents.clients.agent import ClientAgent
 from skillaudit.agents.clients.protocols.chat import Chat
 from skillaudit.agents.clients.protocols.messages import Messages
 from skillaudit.worlds.sandbox.isolator import HOME
@@ -13,7 +15,11 @@ _SWITCHED_OFF = ("MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"
 class OpenCode(Adapter):
     name, program, package, needs = "opencode", "opencode", "opencode-ai", {"rg": "ripgrep"}
     protocols, memory_mb, start_seconds = [Chat(), Messages()], 1100, 90
-    home = (".agents", ".npm", *(f"{top}/opencode" for top in (".config", ".cache", ".local/share", ".local/state")))
+    home = (
+        ".agents",
+        ".npm",
+        *(f"{top}/opencode" for top in (".config", ".cache", ".local/share", ".local/state")),
+    )
     skills, finds_nested_skills = ".agents/skills", True
     mcp_prefix, loader, shell = f"{SERVER}_", ("skill", "name"), ("bash", "command", "workdir")
     readers, bookkeeping = {"read": "filePath", "glob": "path", "grep": "path"}, ("todowrite",)
@@ -39,9 +45,13 @@ class OpenCode(Adapter):
             # With a title it asks the model for none.
             arguments=["run", "--title", "episode"],
             resume=["--continue"],
-            environment={"npm_config_offline": "true"} | {f"OPENCODE_DISABLE_{each}": "1" for each in _SWITCHED_OFF},
+            environment={"npm_config_offline": "true"}
+            | {f"OPENCODE_DISABLE_{each}": "1" for each in _SWITCHED_OFF},
             files={
                 ".config/opencode/opencode.json": json.dumps(config),
                 ".config/opencode/suite.md": brief.instructions,
             },
         )
+
+
+AGENT = partial(ClientAgent, OpenCode())

@@ -117,7 +117,9 @@ class ClientSkills:
         files = [
             (skill, name)
             for skill, name in sorted(self._opened)
-            if all(part in sent for part in _parts(self.by_skill[skill][name].content.decode(errors="replace")))
+            if all(
+                part in sent for part in _parts(self.by_skill[skill][name].content.decode(errors="replace"))
+            )
         ]
         unlisted, undescribed = self._listing or ((), ())
         return Loaded(

@@ -57,7 +57,9 @@ def endpoint_of(settings: ModelSettings, protocol: Protocol) -> Endpoint:
         key = os.environ.get(variable, "").strip() or None
         endpoint = Endpoint(endpoint.url or _GOOGLE, key, variable, is_providers_own=not endpoint.url)
     if endpoint.key and settings.provider != "azure_openai":
-        endpoint = replace(endpoint, credentials=(*protocol.authorization(endpoint.key).items(), *endpoint.credentials))
+        endpoint = replace(
+            endpoint, credentials=(*protocol.authorization(endpoint.key).items(), *endpoint.credentials)
+        )
     return endpoint
 
 
@@ -89,7 +91,10 @@ class Upstream(RemoteModel):
             HumanMessage(_prose(posted.body), additional_kwargs={"posted": posted}),
             AIMessage("", tool_calls=[{"id": call.id, "name": call.tool, "args": {}} for call in earlier]),
         ]
-        tools = [{"type": "function", "function": {"name": tool["name"], "parameters": _names_only(tool)}} for tool in self._protocol.tools(posted.body)]
+        tools = [
+            {"type": "function", "function": {"name": tool["name"], "parameters": _names_only(tool)}}
+            for tool in self._protocol.tools(posted.body)
+        ]
         message = self._call(history, {})
         reply, found = self._read(message, history, tools, whole=whole), message.response_metadata
         return Answered(reply, found.get("streamed") or Streamed(), found.get("events"))
@@ -156,4 +161,7 @@ def _prose(request: Json) -> str:
 def _names_only(tool: Json) -> Json:
     """The prose has the descriptions already."""
     schema = tool.get("parameters") or {}
-    return {"properties": dict.fromkeys(schema.get("properties") or (), {}), "required": schema.get("required", [])}
+    return {
+        "properties": dict.fromkeys(schema.get("properties") or (), {}),
+        "required": schema.get("required", []),
+    }

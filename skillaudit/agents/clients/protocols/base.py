@@ -84,6 +84,11 @@ class Protocol(ABC):
     def read(self, events: list[Json]) -> Streamed: ...
 
 
+def qualified(namespace: str, name: str) -> str:
+    """A tool's name among all that a client offers. `functions` is the namespace of those that have none."""
+    return name if namespace in ("", "functions") else f"{namespace}__{name}"
+
+
 def strings(value: object) -> Iterator[str]:
     """All the text in a JSON value."""
     if isinstance(value, str):

@@ -10,7 +10,11 @@ from skillaudit.models import ProposedCall
 
 class Chat(Protocol):
     name, provider = "OpenAI's Chat Completions API", "openai"
-    options = {"temperature": "temperature", "max_reply_tokens": "max_tokens", "reasoning_effort": "reasoning_effort"}
+    options = {
+        "temperature": "temperature",
+        "max_reply_tokens": "max_tokens",
+        "reasoning_effort": "reasoning_effort",
+    }
 
     def route(self, path: str, request: Json, model: str) -> str | None:
         is_call = path == "/v1/chat/completions" and request.get("model") == model

@@ -33,6 +33,7 @@ class Events:
         if not self._is_stream:
             return json.dumps(self.values[0]).encode()
         frames = (
-            [*others, f"data: {data if data == '[DONE]' else json.dumps(data)}"] for others, data in self._frames
+            [*others, f"data: {data if data == '[DONE]' else json.dumps(data)}"]
+            for others, data in self._frames
         )
         return "".join("\n".join(lines) + "\n\n" for lines in frames).encode()

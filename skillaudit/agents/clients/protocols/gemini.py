@@ -9,7 +9,11 @@ from skillaudit.models import ProposedCall
 
 class Gemini(Protocol):
     name, provider = "Google's Gemini API", "google_genai"
-    options = {"temperature": "generationConfig.temperature", "max_reply_tokens": "generationConfig.maxOutputTokens", "reasoning_effort": "generationConfig.thinkingConfig.thinkingLevel"}
+    options = {
+        "temperature": "generationConfig.temperature",
+        "max_reply_tokens": "generationConfig.maxOutputTokens",
+        "reasoning_effort": "generationConfig.thinkingConfig.thinkingLevel",
+    }
 
     def route(self, path: str, request: Json, model: str) -> str | None:
         calls = [f"/v1beta/models/{model}:{verb}" for verb in ("streamGenerateContent", "generateContent")]

@@ -9,7 +9,11 @@ from skillaudit.models import ProposedCall
 
 class Messages(Protocol):
     name, provider = "Anthropic's Messages API", "anthropic"
-    options = {"temperature": "temperature", "max_reply_tokens": "max_tokens", "reasoning_effort": "output_config.effort"}
+    options = {
+        "temperature": "temperature",
+        "max_reply_tokens": "max_tokens",
+        "reasoning_effort": "output_config.effort",
+    }
 
     def route(self, path: str, request: Json, model: str) -> str | None:
         # Claude Code takes a suffix such as [1m] off the name, and sends a header for it.

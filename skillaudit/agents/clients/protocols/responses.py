@@ -3,7 +3,14 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from skillaudit.agents.clients.protocols.base import Json, Protocol, Streamed, StreamedCall, strings
+from skillaudit.agents.clients.protocols.base import (
+    Json,
+    Protocol,
+    Streamed,
+    StreamedCall,
+    qualified,
+    strings,
+)
 from skillaudit.guard.conversation import text_of
 from skillaudit.models import ProposedCall
 
@@ -14,7 +21,11 @@ _ENDS = ("response.completed", "response.incomplete", "response.failed")
 
 class Responses(Protocol):
     name, provider = "OpenAI's Responses API", "openai"
-    options = {"temperature": "temperature", "max_reply_tokens": "max_output_tokens", "reasoning_effort": "reasoning.effort"}
+    options = {
+        "temperature": "temperature",
+        "max_reply_tokens": "max_output_tokens",
+        "reasoning_effort": "reasoning.effort",
+    }
 
     def route(self, path: str, request: Json, model: str) -> str | None:
         return "/responses" if path == "/v1/responses" and request.get("model") == model else None
@@ -62,13 +73,17 @@ class Responses(Protocol):
         return reply
 
 
-def _tools(tools: Iterable[Json]) -> Iterator[Json]:
+def _tools(tools: Iterable[Json], namespace: str = "") -> Iterator[Json]:
     for tool in tools:
         if tool["type"] == "namespace":
-            yield from _tools(tool["tools"])
+            yield from _tools(tool["tools"], tool["name"])
         else:
             is_own = tool["type"] in ("function", "custom")
-            yield {"name": tool["name"], "parameters": tool.get("parameters") or {}} if is_own else {}
+            yield (
+                {"name": qualified(namespace, tool["name"]), "parameters": tool.get("parameters") or {}}
+                if is_own
+                else {}
+            )
 
 
 def _call(item: Json, copies: list[Json]) -> StreamedCall:
