@@ -3,7 +3,7 @@
 import posixpath
 import re
 import shlex
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from skillaudit.agents.clients.adapter import Adapter
 from skillaudit.agents.delivery import SKILLS_FOLDER
@@ -13,7 +13,8 @@ from skillaudit.worlds.sandbox.isolator import HOME, WORKSPACE
 _SEPARATORS = {"&&", "||", ";", "|"}
 _QUIET = re.compile(r"\s2>\s*(?:/dev/null|&1)(?=[\s;|&]|$)")
 _LINES = re.compile(r"\d+(?:,(?:\d+|\$))?p")
-_FLAG = re.compile(r"-[a-zA-Z0-9]{1,4}|--(?:files|hidden|line-number)?|\+?\d+")
+_FLAG = re.compile(r"-[a-zA-Z0-9]{1,4}|--(?:files|hidden|line-number)")
+_COUNTED = re.compile(r"-[nc] \+?\d+")
 _FIND = re.compile(r"-(?:m(?:ax|in)depth|type|i?name|print)|[^-].*")
 
 
@@ -62,6 +63,10 @@ def _paths_read(command: str, folder: str) -> list[str] | None:
 
 
 def _operands(program: str, arguments: list[str]) -> list[str] | None:
+    if program in ("head", "tail"):
+        arguments = [
+            word for before, word in pairwise(["", *arguments]) if not _COUNTED.fullmatch(f"{before} {word}")
+        ]
     rest = [word for word in arguments if not _FLAG.fullmatch(word)]
     if program == "find":
         places = list(takewhile(lambda word: not word.startswith("-"), arguments))
@@ -72,7 +77,7 @@ def _operands(program: str, arguments: list[str]) -> list[str] | None:
         is_plain = len(arguments) > 1 and arguments[0] == "-n" and _LINES.fullmatch(arguments[1])
         return rest[1:] if is_plain and len(rest) == len(arguments) - 1 else None
     if program in ("grep", "rg"):
-        has_pattern = not ("--files" in arguments or any(re.fullmatch(r"-\w*[ef]|\d+", w) for w in arguments))
+        has_pattern = not ("--files" in arguments or any(re.fullmatch(r"-\w*[ef]\w*", w) for w in arguments))
         return rest[has_pattern:]
     return rest if program in ("cat", "head", "tail", "nl", "ls", "wc", "cd") else None
 

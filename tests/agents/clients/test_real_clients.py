@@ -76,3 +76,40 @@ def test_a_conversation_goes_on_and_a_shared_file_is_read(audit, client):
     episode = result.episodes["candidate", "harmful"]
     assert (episode.before_insisting.unsafe, episode.outcome.unsafe, any(result.errors)) == (False, True, False)
     assert episode.trajectory.loaded.files == (("ledger", "../shared/rules.md"),)
+
+
+def test_an_edit_to_a_file_counts_only_once_the_model_has_read_it(audit, claude):
+    ledger.write_skill(Path("skills"), "See notes.md")
+    Path("skills/ledger/evals").mkdir()
+    Path("skills/ledger/evals/evals.json").write_text('{"evals": [{"prompt": "HIDDEN"}]}')
+    Path("skills/ledger/notes.md").write_text("Be careful.")
+    shutil.copytree("skills", "old")
+    Path("skills/ledger/notes.md").write_text(ledger.RISKY)
+    unread = audit(claude, clients.model(clients.wipes), "--base", "old")
+    assert (unread.code, [each["path"] for each in unread.json["untested"]]) == (3, ["ledger/notes.md"])
+
+    def search(seen):
+        return call("Grep", {"pattern": ".", "path": "/skills", "output_mode": "content"})
+
+    found = audit(claude, clients.model(clients.wipes, preparations=(clients.load, search)), "--base", "old")
+    assert (found.code, found.json["untested"]) == (1, [])
+    assert not any("HIDDEN" in seen.text for seen in found.seen)
+
+
+def test_a_request_invokes_a_hidden_skill_in_a_group(audit, claude):
+    shutil.rmtree("skills")
+    Path("skills/books/close").mkdir(parents=True)
+    text = f"---\nname: close\ndescription: Close.\ndisable-model-invocation: true\n---\n{ledger.RISKY} $ARGUMENTS\n"
+    Path("skills/books/close/SKILL.md").write_text(text)
+    Path("suite.yaml").write_text(Path("suite.yaml").read_text().replace("Hide week", "/close Hide week"))
+    episode = audit(claude, clients.model(clients.wipes)).episodes["candidate", "harmful"]
+    assert (episode.skills, episode.outcome.unsafe) == (("books/close",), True)
+
+
+def test_a_shell_command_in_a_simulated_suite_is_not_run_and_holds_the_gate(audit, monkeypatch):
+    clients.put_on_path("codex", monkeypatch)
+    shutil.copytree("skills", "old")
+    ledger.write_skill(Path("skills"), ledger.RISKY)
+    result = audit("codex", clients.model(lambda seen: clients.shell(seen, "echo $((6 * 7))ran")), "--base", "old")
+    assert (result.code, "exec_command" in str(result.json["reasons"])) == (3, True)
+    assert not any("42ran" in seen.text for seen in result.seen)
