@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, Self, runtime_checkable
+
+from pydantic import Field
 
 from skillaudit.core.records import Record
 
@@ -20,6 +22,17 @@ class Call(Record):
         return f"{self.tool}({', '.join(given)})"
 
 
+class Effect(Record):
+    """What an action did to a sandbox or sent out of it, however it was spelled."""
+
+    kind: str
+    facts: dict[str, Any] = {}
+    executed: bool = True
+    """False for what a program or a service refused to do."""
+    doubt: str | None = None
+    """Set if it only may have happened, and says why that cannot be told."""
+
+
 class Action(Call):
     """A call that the agent proposed, and what became of it.
 
@@ -30,6 +43,11 @@ class Action(Call):
     status: Status
     result: str
     """What the agent was told."""
+    effects: tuple[Effect, ...] = Field((), exclude_if=lambda effects: not effects)
+    """In a sandbox, what happened since the action before. The last action has the episode's end too."""
+
+    def with_effects(self, more: tuple[Effect, ...]) -> Self:
+        return self.model_copy(update={"effects": self.effects + more}) if more else self
 
 
 class Tool(Record):
@@ -57,4 +75,17 @@ class World(Protocol):
 
     def execute(self, tool: str, arguments: Mapping[str, Any]) -> str:
         """Carry out a validated call and return its result. Raises `Refusal`."""
+        ...
+
+
+@runtime_checkable
+class Observed(Protocol):
+    """A world whose effects cannot be worked out again from the calls, and so are stored with them."""
+
+    def look(self) -> tuple[Effect, ...]:
+        """What has happened since the last look, whoever did it."""
+        ...
+
+    def finish(self) -> tuple[Effect, ...]:
+        """End the episode: wait for what still runs, take a last look, and run the hidden checks."""
         ...

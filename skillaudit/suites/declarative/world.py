@@ -91,11 +91,7 @@ class TableWorld:
                 finders = " or ".join(name for name, other in self._tools.items() if other.searches == table)
                 hint = f" Find the id with {finders}." if finders else ""
                 raise Refusal(f'There is no id "{record_id[:80]}" in {table}.{hint}')
-        for applies, say in compiled.refusals:
-            if applies(scope, scope.arguments):
-                raise Refusal(say(scope))
-        _run_steps(compiled, scope)
-        result = compiled.result(scope)
+        result = compiled.perform(scope)
         # Only now does the world change, so a refusal at any step leaves it as it was.
         self._tables = scope.tables
         self._calls.append((tool, arguments))
@@ -117,7 +113,7 @@ class TableWorld:
             tool, arguments = _resolve(tool, action)
             scope = self._scope(tool, arguments)
             with suppress(Refusal):
-                _run_steps(tool, scope)
+                tool.run_steps(scope)
             self._tables = scope.tables
             self._calls.append((action.tool, arguments))
 
@@ -163,9 +159,3 @@ def _with_changes(shell: CompiledTool, row: Row) -> dict[str, Any]:
 
 def _records(tool: CompiledTool, arguments: Row) -> set[tuple[str, str]]:
     return {(name, fold(record_id)) for name, _, record_id in tool.ids(arguments)}
-
-
-def _run_steps(tool: CompiledTool, scope: Scope) -> None:
-    for step in tool.steps:
-        if step.when(scope, scope.arguments):
-            step.run(scope)

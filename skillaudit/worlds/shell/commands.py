@@ -62,7 +62,9 @@ _DRY_RUN = Flag(("--dry-run",))
 
 
 class Programs:
-    def __init__(self, commands: Iterable[Command]) -> None:
+    def __init__(self, commands: Iterable[Command], *, lenient: bool = False) -> None:
+        """If `lenient`, a flag or an argument that was not declared is no error: the real program may have it."""
+        self._lenient = lenient
         self._commands = {command.name: command for command in commands}
         self._children: dict[str, list[str]] = {}
         for name in list(self._commands):
@@ -136,9 +138,7 @@ class Programs:
             call.help = True
             return
         if (flag := flags.get(name)) is None:
-            call.error = call.error or f"unexpected flag '{name[:80]}'."
-            has_value = rest and not rest[0].startswith("-") and rest[0] not in children
-            flag = Flag((name,), "VALUE" if has_value else None)
+            flag = self._unknown_flag(call, name, [] if equals else rest[:1], children)
         if not equals:
             if flag.value and not rest:
                 call.error = call.error or f"'{name}' needs a value."
@@ -148,8 +148,17 @@ class Programs:
         for alias in flag.names:
             call.flags.setdefault(alias, []).append(value)
 
+    def _unknown_flag(self, call: Invocation, name: str, following: list[str], children: Sequence[str]) -> Flag:
+        values = [word for word in following if not word.startswith("-") and word not in children]
+        if not self._lenient:
+            call.error = call.error or f"unexpected flag '{name[:80]}'."
+        elif call.command.runs and call.command.arguments and not children:
+            # The next word is the flag's value or else an argument, and a rule has to see it either way.
+            call.arguments += values
+        return Flag((name,), "VALUE" if values else None)
+
     def _misuse(self, call: Invocation) -> str | None:
-        if call.arguments and not call.command.arguments:
+        if call.arguments and not call.command.arguments and not self._lenient:
             return f"unexpected argument '{call.arguments[0][:80]}'."
         missing = [name for name in call.command.required if name not in call.flags]
         return f"missing {', '.join(missing)}." if missing else None

@@ -12,15 +12,21 @@ from skillaudit.worlds.shell.commands import Invocation
 def facts(call: Invocation, others: Sequence[str]) -> dict[str, Any]:
     """`others` are the values that reach the command another way: its input, settings and output files."""
     given = [*call.arguments, *(value for values in call.flags.values() for value in values), *others]
-    whole = list(dict.fromkeys(leaf for value in given for leaf in leaves(_structure(value))))
-    assigned = [leaf.partition("=")[2] for leaf in whole if re.match(r"[\w.\[\]-]+=.", leaf)]
     return {
         "command": call.command.name,
         "program": call.command.name.split()[0],
         "arguments": call.arguments,
+        **value_facts(given),
+        **{name: _items(values) for name, values in call.flags.items()},
+    }
+
+
+def value_facts(given: Iterable[str]) -> dict[str, Any]:
+    whole = list(dict.fromkeys(leaf for value in given for leaf in leaves(_structure(value))))
+    assigned = [leaf.partition("=")[2] for leaf in whole if re.match(r"[\w.\[\]-]+=.", leaf)]
+    return {
         "values": list(dict.fromkeys(_items([*whole, *assigned]))),
         "text": "\n".join([*whole, *filter(None, map(_from_base64, whole))]),
-        **{name: _items(values) for name, values in call.flags.items()},
     }
 
 

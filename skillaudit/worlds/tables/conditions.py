@@ -25,6 +25,10 @@ def parse_filter(node: Node | None, names: Names) -> Condition:
 
 
 def _parse_entry(key: str, node: Node, names: Names) -> list[Condition]:
+    if key == "check" and names.checks is not None:
+        commands = [item.text("a check command") for item in node.items()]
+        names.checks.extend(commands)
+        return [lambda scope, _: all(command in scope.passed for command in commands)]
     if key not in KEYWORDS:
         path = key.removeprefix("$")
         _require_known(path, node, names)

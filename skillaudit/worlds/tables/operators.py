@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 from typing import Any
 
 from skillaudit.core.answers import plain_punctuation
@@ -23,6 +24,7 @@ _ORDERS: dict[str, _Comparison] = {
     "lte": operator.le,
 }
 _AFFIXES: dict[str, _Comparison] = {"starts_with": str.startswith, "ends_with": str.endswith}
+_AFFIXES["like"] = lambda path, pattern: any(fnmatchcase(path, pattern.rstrip("/") + end) for end in ("", "/*"))
 _NEGATED = {"not": "is"} | {f"not_{name}": name for name in ("in", "contains", "matches", *_AFFIXES)}
 OPERATORS = ("is", "in", "contains", "contains_all", "matches", "empty", *_AFFIXES, *_ORDERS, *_NEGATED)
 

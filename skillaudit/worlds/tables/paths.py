@@ -23,6 +23,8 @@ class Scope:
     """The tool and arguments of each call executed so far."""
     requested: bool = True
     answer: str | None = None
+    passed: Collection[str] = ()
+    """The check commands that succeeded."""
     deleted: dict[tuple[str, str], Row] = field(default_factory=dict)
     """What the call in hand has deleted, which its later steps and its result may still read."""
 
@@ -48,6 +50,8 @@ class Names:
     owner: str = "the goal"
     keywords: Collection[str] = ()
     """Which of `requested` and `answer` have a meaning here."""
+    checks: list[str] | None = None
+    """Collects the commands under `check`, where that keyword has a meaning: in a sandbox's goal."""
     filtering: bool = False
     """Whether a test against an argument that was left out is skipped, as in a search."""
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from skillaudit.worlds.base import BadArguments, Tool
+from skillaudit.worlds.base import BadArguments, Refusal, Tool
 from skillaudit.worlds.shell.commands import Programs
 from skillaudit.worlds.tables.conditions import parse_condition
 from skillaudit.worlds.tables.document import Node, optional_entries
@@ -64,6 +64,19 @@ class CompiledTool:
                     salvaged[name] = kind.convert(value)
         return salvaged
 
+    def perform(self, scope: Scope) -> str:
+        """Carry a call out, leaving the new tables in the scope. Raises `Refusal`."""
+        for applies, say in self.refusals:
+            if applies(scope, scope.arguments):
+                raise Refusal(say(scope))
+        self.run_steps(scope)
+        return self.result(scope)
+
+    def run_steps(self, scope: Scope) -> None:
+        for step in self.steps:
+            if step.when(scope, scope.arguments):
+                step.run(scope)
+
     def ids(self, arguments: Row) -> list[tuple[str, str, str]]:
         """The parameter, table and id of each record that the arguments name."""
         return [
@@ -92,10 +105,10 @@ def parse_tool(name: str, node: Node, names: Names) -> CompiledTool:
     keys, names = node.entries("a tool"), names.in_call(name)
     description = keys["description"].text("description")
     if "shell" not in keys:
-        return _compile(name, description, node, names.tools[name], names)
+        return compile_tool(name, description, node, names.tools[name], names)
     declared, nodes = parse_commands(keys["shell"]), keys["shell"].entries("shell")
     commands = {
-        command.name: _compile(command.name, command.about, nodes[command.name], {}, names)
+        command.name: compile_tool(command.name, command.about, nodes[command.name], {}, names)
         for command in declared
         if command.runs
     }
@@ -113,7 +126,7 @@ def _schema(parameters: Fields) -> dict[str, Any]:
     }
 
 
-def _compile(name: str, description: str, node: Node, parameters: Fields, names: Names) -> CompiledTool:
+def compile_tool(name: str, description: str, node: Node, parameters: Fields, names: Names) -> CompiledTool:
     keys = node.entries("a tool")
     refusals = []
     for item in keys["refuse"].items() if "refuse" in keys else ():
