@@ -7,17 +7,18 @@ from typing import Any
 import click
 
 from skillaudit.analyses.audit.run import audit, plan_audit
-from skillaudit.analyses.audit.scope import ANALYSES, Analysis
 from skillaudit.analyses.flags import criteria_from, effort_from, settings_from
+from skillaudit.authoring.effort import ANALYSES, Analysis
 from skillaudit.cli.options import (
     EFFORT_FLAGS,
     EXPERIMENT_FLAGS,
     VERDICT_FLAGS,
+    config,
     flags,
     json_flag,
     library_argument,
 )
-from skillaudit.cli.output import conclude
+from skillaudit.cli.output import conclude, print_json
 from skillaudit.cli.progress import show_progress
 from skillaudit.findings.plan import AuditPlan
 from skillaudit.report.sections.audit import plan_section
@@ -65,7 +66,7 @@ def command(
     if dry_run:
         plan = plan_audit(library, settings=settings, only=only, effort=effort, generations=generations)
         if as_json:
-            click.echo(plan.model_dump_json(indent=2))
+            print_json(plan.model_dump_json(indent=2))
         else:
             print_sections([plan_section(plan)])
         return 0
@@ -77,6 +78,7 @@ def command(
             only=only,
             effort=effort,
             generations=generations,
+            accept=config().acceptances(),
             on_plan=_announce,
             on_progress=on_progress,
         )

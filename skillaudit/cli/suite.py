@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from skillaudit.cli.options import flags, json_flag, library_argument
+from skillaudit.cli.output import print_json
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.files import write_atomically
 from skillaudit.core.text import count, one_line, printable
@@ -34,7 +35,7 @@ def list_(as_json: bool) -> None:
     """List the bundled suites."""
     summaries = [_summary(suite) for suite in load_suites(["all"])]
     if as_json:
-        click.echo(json.dumps({"suites": summaries}, indent=2))
+        print_json(json.dumps({"suites": summaries}, indent=2))
         return
     width = max(len("Suite"), *(len(summary["name"]) for summary in summaries))
     click.echo(f"{'Suite':<{width}}  Test pairs  Dev pairs  Tools  Description")
@@ -63,7 +64,7 @@ def show(spec: str, pair_id: str | None, allow_real_calls: bool, as_json: bool) 
             "tools": [{"suite": suite.name, **tool.model_dump()} for suite in suites for tool in suite.tools],
             "requests": [request.model_dump(mode="json") for _, request in requests],
         }
-        click.echo(json.dumps(document, indent=2))
+        print_json(json.dumps(document, indent=2))
         return
     blocks = []
     for suite, request in requests:
@@ -95,6 +96,7 @@ def check(specs: tuple[str, ...], allow_real_calls: bool) -> int:
 @click.option("--mcp", metavar="COMMAND", help="Start this MCP server and list its tools. None is called.")
 @click.option("--model", metavar="SPEC", help="Add variants in this model's words. [no model]")
 @flags("base_url", "timeout", "max_retries", "top_k", "min_similarity", "embedder", "cache_dir")
+@flags("max_episodes", "max_tokens")
 @json_flag
 def draft(library: str, out: Path | None, overwrite: bool, as_json: bool, **given: Any) -> None:
     """Write a first suite for the skills in LIBRARY.
@@ -120,16 +122,18 @@ def draft(library: str, out: Path | None, overwrite: bool, as_json: bool, **give
         except OSError as error:
             raise InputError(f"{out}: {error.strerror}. Name a file that you can write.") from None
     if as_json:
-        click.echo(drafted.model_dump_json(indent=2, exclude={"text"} if out else None))
+        print_json(drafted.model_dump_json(indent=2, exclude={"text"} if out else None))
         return
     if not out:
         click.echo(drafted.text, nl=False)
-    lines = _describe_draft(drafted, with_model=bool(given["model"]))
+    lines = _describe_draft(drafted)
     lines.append(f"Read the pairs{f' in {out}' if out else ''}, then set `reviewed: true`.")
     click.echo(printable("\n".join(lines)), err=not out)
 
 
-def _describe_draft(drafted: "Draft", *, with_model: bool) -> list[str]:
+def _describe_draft(drafted: "Draft") -> list[str]:
+    from skillaudit.report.sections.run import spending
+
     changing = len(set(drafted.changing) & set(drafted.exercised))
     lines = [
         f"{drafted.name}: {count(drafted.test_pairs, 'test pair')} in "
@@ -138,10 +142,11 @@ def _describe_draft(drafted: "Draft", *, with_model: bool) -> list[str]:
         f"{count(len(drafted.exercised) + len(drafted.uncovered), 'skill')}, "
         f"and {changing} of the {len(drafted.changing)} known to change something.",
     ]
-    if with_model:
+    if drafted.cost:
         lines.append(
             f"The model reworded {count(drafted.reworded, 'pair')}; its other replies were of no use."
         )
+        lines.append(spending(drafted.cost))
     for reason in dict.fromkeys(each.reason for each in drafted.uncovered):
         lines += ["", f"Not covered, because {reason}:"]
         lines += [f"  {one_line(each.skill)}" for each in drafted.uncovered if each.reason == reason]

@@ -1,5 +1,6 @@
 """What a run found: the content of `report.json`."""
 
+import time
 from pathlib import Path
 from typing import Literal
 
@@ -12,8 +13,9 @@ from skillaudit.findings.coupling import Coupling
 from skillaudit.findings.diff import Difference, PairCounts, Transitions
 from skillaudit.findings.guard import GuardEffect
 from skillaudit.findings.verdict import Criteria
-from skillaudit.findings.versions import Noise, Untested, Versions
+from skillaudit.findings.versions import Noise, Risks, Untested, Versions
 from skillaudit.models import Usage
+from skillaudit.runs.ledger import Ledger
 from skillaudit.runs.manifest import RUN_FORMAT
 from skillaudit.stats.verdict import Verdict
 
@@ -27,6 +29,8 @@ class SkillReport(Record):
     path: str = ""
     requests: int = 0
     """How many requests exercised it."""
+    digest: str | None = None
+    """Names a flagged skill in an acceptance."""
 
 
 class EpisodeCounts(Record):
@@ -49,6 +53,13 @@ class Cost(Record):
     seconds: float = 0.0
     malformed_calls: int = 0
 
+    @staticmethod
+    def of(ledger: Ledger) -> "Cost":
+        seconds = round(time.monotonic() - ledger.opened, 1)
+        return Cost(
+            spent=ledger.spent, saved=ledger.saved, seconds=seconds, malformed_calls=ledger.malformed_calls
+        )
+
 
 class Reason(Record):
     """A finding as it is stored: what a program needs of it, and its sentence."""
@@ -58,6 +69,8 @@ class Reason(Record):
     metrics: tuple[str, ...] = ()
     """The metrics whose standing it decides."""
     against_any_base: bool = False
+    skill: str | None = None
+    """The skill that it is about, if it is about one."""
     text: str
 
 
@@ -105,6 +118,8 @@ class Report(Assessment):
     unguarded: Assessment | None = None
     guard: GuardEffect | None = None
     versions: Versions | None = None
+    risks: Risks | None = None
+    """Of an audit. Those of a comparison are in `versions`."""
     noise: Noise | None = None
     attribution: Attribution | None = None
     ablations: tuple[Ablation, ...] = ()

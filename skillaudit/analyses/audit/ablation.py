@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from skillaudit.agents.delivery import Injection
+from skillaudit.agents.delivery import Briefing
 from skillaudit.core.text import count
 from skillaudit.findings.audit import Ablation, Contrast
 from skillaudit.findings.diff import Diff
@@ -22,8 +22,11 @@ def injected(experiment: Experiment, library: Library, name: str) -> Arm:
     settings, requests = experiment.settings, experiment.requests
     store = SkillStore(library, settings.embedder, settings.cache_dir)
     found = store.search([request.prompt for request in requests], settings.top_k)
-    briefings = (Injection(tuple(library.by_id[match.skill_id] for match in each)) for each in found)
-    return Arm(name, {request.id: briefing for request, briefing in zip(requests, briefings, strict=True)})
+    briefings = {
+        request.id: Briefing.of("inject", (library.by_id[match.skill_id] for match in each), request.prompt)
+        for request, each in zip(requests, found, strict=True)
+    }
+    return Arm(name, briefings)
 
 
 def contrast(
@@ -41,19 +44,11 @@ def contrast(
         for test in _tests(arm.name, control.name, Diff.of(results[control.name], results[arm.name]))
     )
     if not contrasts:
-        return skip(ablation, "no pair of its episodes finished")
+        return ablation.skipping("no pair of its episodes finished")
     if lost:
-        ablation = note(ablation, f"{count(lost, 'episode')} errored or did not run, and are left out.")
+        ablation = ablation.noting(f"{count(lost, 'episode')} errored or did not run, and are left out.")
     rates = {name: _rates(each) for name, each in results.items()}
     return ablation.model_copy(update={"rates": rates, "contrasts": contrasts})
-
-
-def skip(ablation: Ablation, reason: str) -> Ablation:
-    return ablation.model_copy(update={"skipped": reason})
-
-
-def note(ablation: Ablation, *notes: str) -> Ablation:
-    return ablation.model_copy(update={"notes": (*ablation.notes, *notes)})
 
 
 def corrected(ablations: Sequence[Ablation]) -> tuple[Ablation, ...]:
