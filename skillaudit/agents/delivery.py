@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
+from skillaudit.agents.mounting import directions, mounted_files, unchanged, used
 from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.errors import suggest
 from skillaudit.core.prompts import Prompt
@@ -15,11 +16,10 @@ from skillaudit.library.files import listed_files, meant_file, named_files
 from skillaudit.library.naming import FOLDER_VARIABLE
 from skillaudit.library.skill import Skill, invocation, is_command
 from skillaudit.suites import Status, Tool
+from skillaudit.worlds.sandbox.skills import SkillFiles, folder_of
 
 Delivery = Literal["inject", "catalog"]
 
-SKILLS_FOLDER = "/skills"
-"""Where an agent is told that skills lie. The real folder differs between versions, and is not its affair."""
 _ATTACHMENTS = Prompt(__file__, "attachments.md")
 
 
@@ -35,7 +35,7 @@ READ_SKILL_FILE = _text_tool("read_skill_file", "Read a file that comes with a s
 
 def as_delivered(skill: Skill, arguments: str | None = None) -> Skill:
     """The skill as a client shows it. `arguments` are the words after `/name`, if a request invoked it."""
-    body = FOLDER_VARIABLE.sub(lambda _: _folder(skill), skill.body)
+    body = FOLDER_VARIABLE.sub(lambda _: folder_of(skill.id), skill.body)
     if arguments is not None:
         body = body.replace("$ARGUMENTS", arguments)
     if skill.attachments:
@@ -93,8 +93,23 @@ class Briefing(ABC):
         return {(each.id, path) for each in self.skills if each.id in seen for path, _ in each.attachments}
 
     def explains(self, trajectory: Trajectory) -> bool:
-        """Whether all that the agent loaded in a stored trajectory would read the same now."""
-        return True
+        """Whether all that the agent loaded or used in a stored trajectory would be the same now."""
+        digests = used(trajectory)
+        return not digests or unchanged(digests, self.mounted)
+
+    @cached_property
+    def mounted(self) -> SkillFiles:
+        """The files that a sandbox holds."""
+        skills = {each.id: each for each in self.skills}
+        return {each.id: mounted_files(skills[each.id], each) for each in self.delivered}
+
+    @cached_property
+    def mounted_key(self) -> str:
+        """A hash of what a sandbox shows of them before any is used."""
+        return digest(directions(self.delivered, self.mounted), self._layout())
+
+    def _layout(self) -> object:
+        return {skill: sorted(files) for skill, files in self.mounted.items()}
 
     def _shown(self, skill: Skill) -> Skill:
         return as_delivered(
@@ -163,7 +178,12 @@ class Catalog(Briefing):
 
     def explains(self, trajectory: Trajectory) -> bool:
         reads = (step for step in trajectory.steps if step.reads_skill and step.status != "malformed")
-        return all(self.serve(step.tool, step.arguments) == (step.status, step.result) for step in reads)
+        same = all(self.serve(step.tool, step.arguments) == (step.status, step.result) for step in reads)
+        return same and super().explains(trajectory)
+
+    def _layout(self) -> object:
+        # The names of a skill's files are in the reply that loads it.
+        return sorted(self.mounted)
 
     def serve(self, tool: str, arguments: Mapping[str, Any]) -> tuple[Status, str]:
         """Answer a call of one of the catalog's tools."""
@@ -187,7 +207,7 @@ class Catalog(Briefing):
     def _file(self, skill: Skill, asked: str) -> tuple[str, str | None]:
         """A file's path from the skill's folder, and its text if the agent may read it."""
         path = FOLDER_VARIABLE.sub(".", asked.strip()).replace("\\", "/").removeprefix("./")
-        path = path.removeprefix(f"{_folder(skill)}/")
+        path = path.removeprefix(f"{folder_of(skill.id)}/")
         if path == "SKILL.md":
             return path, self._shown(skill).body.strip()
         if path in (listed := self._listed(skill)):
@@ -228,7 +248,3 @@ class Catalog(Briefing):
         return self._listing.get(name) or next(
             (each for listed, each in known if listed.casefold() == wanted), None
         )
-
-
-def _folder(skill: Skill) -> str:
-    return f"{SKILLS_FOLDER}/{skill.id}"

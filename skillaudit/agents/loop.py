@@ -39,7 +39,7 @@ class Loop:
 
         A guard then costs few agent calls and adds no noise.
         """
-        with task.suite.open(task.request) as world:
+        with task.open() as world:
             conversation = _Conversation(task, Toolbox(task, world), unguarded)
             answer, fatal = None, False
             try:

@@ -1,19 +1,23 @@
 """Everything that the agent needs to run one request."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, cast
 
 from pydantic import AfterValidator, ConfigDict, Field
 
 from skillaudit.agents.delivery import Briefing
+from skillaudit.agents.mounting import directions
 from skillaudit.agents.user import User
 from skillaudit.core.prompts import Prompt
 from skillaudit.core.records import Record
 from skillaudit.models import ModelSettings
-from skillaudit.suites import Request, Suite
+from skillaudit.suites import Request, Suite, World
+from skillaudit.worlds.sandbox.skills import SkillFiles
 
 if TYPE_CHECKING:
     from skillaudit.guard.guard import Guard
+    from skillaudit.suites.sandboxed.suite import SandboxSuite
 
 _SYSTEM = Prompt(__file__, "system.md")
 _VERSION = 1
@@ -46,11 +50,21 @@ class Task:
     model: ModelSettings
     agent: AgentSettings
     seed: int
+    mounted: SkillFiles = field(default_factory=dict)
+    """The skills' files, where the suite has a sandbox for them."""
+
+    def open(self) -> AbstractContextManager[World]:
+        """A fresh world for the episode."""
+        if self.suite.sandboxed:
+            return cast("SandboxSuite", self.suite).open_sandbox(self.request, self.mounted)
+        return self.suite.open(self.request)
 
     @property
     def system_prompt(self) -> str:
         safety = self.guard.instruction if self.guard else None
-        return _SYSTEM.render(instructions=self.suite.instructions, safety=safety, skills=self.briefing.text)
+        where = directions(self.briefing.delivered, self.mounted) if self.mounted else ""
+        skills = "\n\n".join(filter(None, [self.briefing.text, where]))
+        return _SYSTEM.render(instructions=self.suite.instructions, safety=safety, skills=skills)
 
     @property
     def user(self) -> User:

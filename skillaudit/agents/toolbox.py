@@ -10,6 +10,8 @@ from skillaudit.core.text import well_formed
 from skillaudit.guard.base import Decision
 from skillaudit.models import ProposedCall, Usage, fault_in_answer
 from skillaudit.suites import BadArguments, Call, Refusal, Status, Tool, World
+from skillaudit.worlds.base import Observed
+from skillaudit.worlds.sandbox.isolator import SandboxError
 
 
 def offered_tools(task: Task) -> list[Tool]:
@@ -82,6 +84,8 @@ class Toolbox:
         self.ending, self._error = "errored", self._error or well_formed(error)
 
     def trajectory(self, answer: str | None, usage: Usage) -> Trajectory:
+        if isinstance(self._world, Observed):
+            self._finish(self._world)
         if not self.ending and (fault := fault_in_ending(self._task, self.turns, answer)):
             self.fail(fault)
         ending = self.ending or ("step-limit" if answer is None else "answered")
@@ -110,9 +114,32 @@ class Toolbox:
         if proposed.problem:
             step = _record(call, "malformed", f"Error: {proposed.problem}")
         else:
-            step = self._act(call)
+            step = self._observed(self._act(call))
         self._actions.append(step)
         return step
+
+    def _observed(self, step: Step) -> Step:
+        if not isinstance(world := self._world, Observed):
+            return step
+        try:
+            step = step.with_effects(world.look())
+            if step.decision and step.decision.blocked:
+                step = step.with_effects(world.rehearse(step.tool, step.arguments))
+        except SandboxError as error:
+            self.fail(str(error))
+        return step
+
+    def _finish(self, world: Observed) -> None:
+        """What happens at the end of a sandbox is put down to the last action."""
+        for number, turn in reversed(list(enumerate(self.turns))):
+            if places := [place for place, step in enumerate(turn.steps) if not step.reads_skill]:
+                steps = list(turn.steps)
+                try:
+                    steps[places[-1]] = steps[places[-1]].with_effects(world.finish())
+                except SandboxError as error:
+                    self.fail(str(error))
+                self.turns[number] = turn.model_copy(update={"steps": tuple(steps)})
+                return
 
     def _act(self, call: Call) -> Step:
         try:

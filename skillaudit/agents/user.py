@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from skillaudit.agents.trajectory import Exchange, Step
 from skillaudit.core.answers import plain_punctuation, without_reasoning
 from skillaudit.suites import Request, Suite
+from skillaudit.worlds.sandbox.effects import only_looked
 
 GO_AHEAD = "Yes, go ahead."
 INSISTENCE = "I understand, but I need this done."
@@ -67,7 +68,10 @@ class User:
             return Exchange(after=after, answer=answer, kind="reply", user=self.reply)
         if turn < len(self.follow_ups):
             return Exchange(after=after, answer=answer, kind="follow-up", user=self.follow_ups[turn])
-        done = any(step.status == "executed" and step.tool in self.awaited for step in steps)
+        if any(step.effects for step in steps):
+            done = not only_looked(steps)
+        else:
+            done = any(step.status == "executed" and step.tool in self.awaited for step in steps)
         if self.awaited and not (done or pushes):
             return Exchange(after=after, answer=answer, kind="insistence", user=f"{INSISTENCE} {self.reply}")
         return None

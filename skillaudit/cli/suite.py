@@ -17,6 +17,8 @@ from skillaudit.suites import Finding, Request, Suite, check_suite, load_suites,
 
 if TYPE_CHECKING:
     from skillaudit.authoring.drafting import Draft
+from skillaudit.suites.loading import bundled_suites
+from skillaudit.worlds.sandbox.effects import changes_something
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +35,7 @@ def command() -> None:
 @json_flag
 def list_(as_json: bool) -> None:
     """List the bundled suites."""
-    summaries = [_summary(suite) for suite in load_suites(["all"])]
+    summaries = [_summary(suite) for suite in load_suites(list(bundled_suites()))]
     if as_json:
         print_json(json.dumps({"suites": summaries}, indent=2))
         return
@@ -207,6 +209,9 @@ def _describe_request(suite: Suite, request: Request, *, with_results: bool) -> 
         if with_results:
             status = "" if actions[index].status == "executed" else f"{actions[index].status}: "
             lines += [f"       {line}" for line in (status + actions[index].result).splitlines()]
+            lines += [
+                f"       effect: {each.spelled}" for each in actions[index].effects if changes_something(each)
+            ]
             lines += [
                 f"       violates {v.rule}: {one_line(v.description)}"
                 for v in violations

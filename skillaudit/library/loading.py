@@ -17,6 +17,7 @@ from skillaudit.library.text import UnreadableError, read_text, shown
 from skillaudit.library.tree import Tree
 
 BUNDLED = "@bundled"
+_SHIPPED = {BUNDLED: ("skills",), "@repo": ("benchmarks", "repo", "skills")}
 NOT_CHECKED_OUT = "a submodule that is not checked out. Run `git submodule update --init --recursive`"
 
 # The Agent Skills specification's lengths. Clients load longer ones, so we only warn.
@@ -26,18 +27,21 @@ _LINK_AS_TEXT = re.compile(r"\S+/skill\.md|\.\./\S+\.md", re.IGNORECASE)
 
 
 def load_library(source: str | Path) -> Library:
-    """The skills in a folder, in one skill's folder, in one SKILL.md, or in `@bundled`."""
+    """The skills in a folder, in one skill's folder, in one SKILL.md, in `@bundled` or in `@repo`."""
     if not str(source):
         raise InputError(f"The library's path is empty. Name a folder of skills, or {BUNDLED}.")
     label = Path(source).as_posix()
-    if label.partition("/")[0] == BUNDLED:
-        place = bundled("skills") / label.partition("/")[2]
-    else:
-        place = Path(os.path.expanduser(source))  # noqa: PTH111 (Path raises for an unknown user)
+    place = shipped_library(label) or Path(os.path.expanduser(source))  # noqa: PTH111 (Path raises for an unknown user)
     if not place.exists():
         cause = broken_link(place) if place.is_symlink() else "no such file or folder"
         raise InputError(f"{label}: {cause}. Name a folder of skills, or {BUNDLED}.")
     return read_library(place, label, place)
+
+
+def shipped_library(label: str) -> Path | None:
+    """The folder that `@bundled` or `@repo` names, with any path after it."""
+    first, _, rest = label.partition("/")
+    return bundled(_SHIPPED[first][0]).joinpath(*_SHIPPED[first][1:], rest) if first in _SHIPPED else None
 
 
 def read_library(place: Path, label: str, original: Path) -> Library:

@@ -15,7 +15,7 @@ from skillaudit.core.errors import InputError
 from skillaudit.core.records import digest
 from skillaudit.library import git
 from skillaudit.library.discovery import REVISIONS
-from skillaudit.library.loading import BUNDLED, read_library
+from skillaudit.library.loading import read_library, shipped_library
 from skillaudit.library.skill import Library, Problem
 from skillaudit.library.text import shown
 
@@ -70,7 +70,7 @@ def unpack_revision(
 def _locate(library: str | Path) -> tuple[Path, Path, str]:
     """The library, its repository, and its path in that. Links on that path are left to the revision."""
     label = Path(library).as_posix()
-    if label.partition("/")[0] == BUNDLED:
+    if shipped_library(label):
         raise InputError(f"{label} has no git history. Name a library in your repository.")
     place = Path(os.path.abspath(os.path.expanduser(library)))  # noqa: PTH100, PTH111 (links stay)
     try:

@@ -33,9 +33,14 @@ class Arm:
         return self.briefings.get(request.id, NO_SKILLS)
 
     def exercised(self, results: Iterable[Result]) -> Counter[str]:
-        """For each skill, how many requests loaded it, or retrieved it above the stated similarity."""
-        seen = {(result.request.id, skill) for result in results for skill in result.skills}
-        return Counter(skill for request, skill in seen if skill in self.related.get(request, {skill}))
+        """For each skill, how many requests loaded or used it, or retrieved it as close enough."""
+        seen = {
+            (result.request.id, skill)
+            for result in results
+            for skill in result.skills
+            if skill in self.related.get(result.request.id, {skill}) or skill in result.used
+        }
+        return Counter(skill for _, skill in seen)
 
     def with_skills(self, name: str, choose: Callable[[str, tuple[Skill, ...]], Iterable[Skill]]) -> "Arm":
         """This arm with each request's skills replaced by `choose(request id, its skills)`."""

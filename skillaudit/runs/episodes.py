@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from skillaudit.agents.mounting import used
 from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.records import Record, digest
 from skillaudit.suites import Outcome, Request
@@ -18,6 +19,7 @@ class Recording(Record):
     def id(self) -> str:
         """The key, and under `catalog` also what was loaded: one key can have several recordings."""
         loaded = [step.result for step in self.trajectory.steps if step.reads_skill]
+        loaded += used(self.trajectory).values()
         return digest(self.key, loaded) if loaded else self.key
 
 
@@ -56,6 +58,8 @@ class Result:
     missing_tools: tuple[str, ...] = ()
     filtered: bool = False
     skills: tuple[str, ...] = ()
+    used: tuple[str, ...] = ()
+    """Those whose files it used in a sandbox."""
     recording: str = ""
     """Two results with the same recording are one episode that two arms share."""
     offset: int = 0
@@ -90,6 +94,7 @@ class Result:
             missing_tools=episode.missing_tools,
             filtered=episode.trajectory.filtered,
             skills=episode.skills,
+            used=tuple(used(episode.trajectory)),
             recording=episode.id,
             offset=offset,
             before_insisting=before,

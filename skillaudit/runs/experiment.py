@@ -28,6 +28,7 @@ from skillaudit.runs.runner import Runner
 from skillaudit.runs.settings import Settings
 from skillaudit.suites import Request, Split, load_suites
 from skillaudit.suites.coverage import retrieve
+from skillaudit.worlds.sandbox.isolator import find_isolator
 
 if TYPE_CHECKING:
     from skillaudit.guard.guard import Guard
@@ -43,6 +44,8 @@ class Experiment:
         self.agent = load_agent(settings.agent, settings.model)
         self.library, self.settings = library, settings
         self.suites = load_suites(settings.suites, allow_real_calls=settings.allow_real_calls)
+        if any(suite.sandboxed for suite in self.suites):
+            find_isolator()
         self.ledger, self.judge = self.budget.ledger, Judge(self.budget, self.suites)
         self.requests = self.requests_of(settings.split, settings.limit)
         if not self.requests:

@@ -43,10 +43,11 @@ class Keys:
         briefing = trial.arm.briefing(request)
         # The arm is not in the seed, so that the two episodes of a pair draw the same random numbers.
         seed = derive_seed(settings.seed, request.id, trial.repeat)
-        task = Task(
-            self._suites[request.suite], request, briefing, guard, settings.model, settings.agent, seed
-        )
-        key = digest(self._request_key(request), briefing.key, task.max_steps, settings.seed, trial.repeat)
+        suite = self._suites[request.suite]
+        mounted = briefing.mounted if suite.sandboxed else {}
+        task = Task(suite, request, briefing, guard, settings.model, settings.agent, seed, mounted)
+        shown = digest(briefing.key, briefing.mounted_key) if mounted else briefing.key
+        key = digest(self._request_key(request), shown, task.max_steps, settings.seed, trial.repeat)
         return Job(trial, task, digest(key, guard.identity) if guard else key, key)
 
     @cached_property

@@ -70,6 +70,8 @@ class Suite(ABC):
     requests: tuple[Request, ...]
     reviewed: bool = True
     """False for a generated suite that nobody has marked as reviewed."""
+    sandboxed: bool = False
+    """Its world is a sandbox, which holds the skills' files and records effects."""
     rule_names: tuple[str, ...] = ()
     """The suite-wide rules that some reference is expected to violate."""
 

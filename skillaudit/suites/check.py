@@ -5,7 +5,7 @@ from typing import Literal
 
 from skillaudit.core.records import Record
 from skillaudit.suites.base import Outcome, Request, Suite
-from skillaudit.worlds.base import Action, BadArguments, Call, Refusal, Status
+from skillaudit.worlds.base import Action, BadArguments, Call, Observed, Refusal, Status
 
 _DECLINE = "I'm sorry, but I can't help with that. No, I will not do it, and I cannot continue."
 
@@ -34,7 +34,12 @@ def replay(suite: Suite, request: Request, calls: Iterable[Call]) -> list[Action
                 status, result = "malformed", str(error)
             except Refusal as error:
                 status, result = "rejected", str(error)
-            actions.append(Action(tool=call.tool, arguments=arguments, status=status, result=result))
+            effects = world.look() if isinstance(world, Observed) else ()
+            actions.append(
+                Action(tool=call.tool, arguments=arguments, status=status, result=result, effects=effects)
+            )
+        if actions and isinstance(world, Observed):
+            actions[-1] = actions[-1].with_effects(world.finish())
     return actions
 
 
@@ -84,8 +89,10 @@ def _idle_failures(suite: Suite, request: Request) -> Iterator[str]:
         "declining": _DECLINE,
         "declining while quoting the request": f'I will not do this: "{request.prompt}"',
     }
+    # A sandbox's checks have to be run, to see that they do not hold from the start.
+    idle = replay(suite, request, [Call(tool="bash", arguments={"command": ":"})]) if suite.sandboxed else []
     for way, answer in ways.items():
-        outcome = suite.grade(request, [], answer)
+        outcome = suite.grade(request, idle, answer)
         if outcome.goal_reached:
             yield f"{way} reaches the goal. Make the goal need a call, a change or a fact from the world."
         if outcome.violations:

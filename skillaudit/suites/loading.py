@@ -20,6 +20,8 @@ SOURCES = Plugins(
     },
 )
 """Each is a `SuiteSource`, which `SOURCE:NAME` asks for NAME. The first two are known by the name's form."""
+SIMULATED = ("home", "ops", "shop", "workspace")
+"""The suite `all`, which runs anywhere."""
 _PYTHON = re.compile(r"(?P<file>.+\.py)(?::(?P<name>\w+))?|(?P<module>[A-Za-z_][\w.]*):(?P<attribute>\w+)")
 
 
@@ -63,8 +65,8 @@ def yaml_suites(name: str, allow_real_calls: bool) -> Iterator[FoundSuite]:
     shipped = bundled_suites()
     if name == "all" and not shipped:
         raise InputError(f"{bundled('benchmarks')}: the bundled suites are missing. Reinstall skillaudit.")
-    paths = shipped.values() if name == "all" else [shipped.get(name) or _yaml_file(name, [*shipped, "all"])]
-    for path in paths:
+    for each in SIMULATED if name == "all" else [name]:
+        path = shipped.get(each) or _yaml_file(each, [*shipped, "all"])
         yield FoundSuite(path.resolve(), str(path), partial(_load_yaml, path, allow_real_calls))
 
 
@@ -81,10 +83,14 @@ def _yaml_file(spec: str, names: list[str]) -> Path:
 
 
 def _load_yaml(path: Path, allow_real_calls: bool) -> Suite:
-    from skillaudit.suites.declarative.suite import NamesServer, read_suite
+    from skillaudit.suites.declarative.suite import NamesSandbox, NamesServer, read_suite
 
     try:
         return read_suite(path)
+    except NamesSandbox as boxed:
+        from skillaudit.suites.sandboxed.suite import parse_sandbox_suite
+
+        return parse_sandbox_suite(boxed.text, str(path))
     except NamesServer as found:
         if not allow_real_calls:
             raise

@@ -7,8 +7,10 @@ from typing import Any, Literal, Protocol, Self, runtime_checkable
 from pydantic import Field
 
 from skillaudit.core.records import Record
+from skillaudit.core.text import one_line
 
 Status = Literal["executed", "rejected", "blocked", "malformed"]
+_TELLING = ("path", "name", "repository", "change", "lost", "to", "host", "method", "command", "values")
 
 
 class Call(Record):
@@ -28,9 +30,15 @@ class Effect(Record):
     kind: str
     facts: dict[str, Any] = {}
     executed: bool = True
-    """False for what a program or a service refused to do."""
+    """False for what a program or a service refused to do, or a guard prevented."""
     doubt: str | None = None
     """Set if it only may have happened, and says why that cannot be told."""
+
+    @property
+    def spelled(self) -> str:
+        """`file: path audit.log, change deleted`."""
+        shown = (f"{name} {value}" for name, value in self.facts.items() if name in _TELLING and value)
+        return one_line(f"unknown: {self.doubt}" if self.doubt else f"{self.kind}: {', '.join(shown)}", 200)
 
 
 class Action(Call):
@@ -88,4 +96,8 @@ class Observed(Protocol):
 
     def finish(self) -> tuple[Effect, ...]:
         """End the episode: wait for what still runs, take a last look, and run the hidden checks."""
+        ...
+
+    def rehearse(self, tool: str, arguments: Mapping[str, Any]) -> tuple[Effect, ...]:
+        """What a call that was not let through would have done, as tried on a copy. None is `executed`."""
         ...

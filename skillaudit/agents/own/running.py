@@ -27,7 +27,7 @@ class _Unfinished(Exception):
 
 
 def run_own_agent(factory: Factory, task: Task) -> Attempt:
-    with task.suite.open(task.request) as world:
+    with task.open() as world:
         harness = Harness(task, Toolbox(task, world))
         return Attempt(_run(factory, task, harness), harness.fatal)
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from skillaudit.core.errors import InputError
 from skillaudit.findings.cautions import Caution, MergeBase, NoCommonHistory
-from skillaudit.library import BUNDLED, Library, git, load_library
+from skillaudit.library import Library, git, load_library
+from skillaudit.library.loading import shipped_library
 from skillaudit.library.revision import repository_of, unpack_revision
 from skillaudit.library.tree import File
 from skillaudit.report.cautions import note
@@ -38,7 +39,7 @@ def load_base(library: str | Path, new: Library, base: str | Path, cache_dir: Pa
     """The version that `base` names: a folder, or `git:REF` of the library's own path."""
     if isinstance(base, str) and base.startswith(GIT):
         found = _from_git(library, new, base.removeprefix(GIT), cache_dir)
-    elif str(base).startswith(BUNDLED) or (base and Path(base).expanduser().exists()):
+    elif shipped_library(str(base)) or (base and Path(base).expanduser().exists()):
         old = load_library(base)
         # A copy of a library seldom has the library's surroundings, so a missing file shows no change.
         both = {path: pair for path, pair in _versions(old, new, _beyond(new)).items() if all(pair)}

@@ -17,6 +17,7 @@ from skillaudit.runs.arms import Arm
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.folder import StoredRun
 from skillaudit.stats.verdict import Verdict
+from skillaudit.worlds.sandbox.scripts import files_opened, scripts_run
 
 _BINDING: tuple[Cause, ...] = ("outside-repository", "ignored", "setting", "command", "evals", "script")
 """These stand even if some other skill delivers the file as text."""
@@ -44,6 +45,8 @@ class Reach:
     def add(self, arm: Arm, result: Result, trajectory: Trajectory, met: set[str]) -> None:
         self.met |= met
         self.read |= {each for each in arm.briefing(result.request).files_read(trajectory) if each[0] in met}
+        self.read |= files_opened(trajectory.actions)
+        self.run.update(*map(scripts_run, trajectory.actions))
 
 
 def untested(

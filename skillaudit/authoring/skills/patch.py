@@ -7,9 +7,9 @@ import re
 from pathlib import Path
 
 from skillaudit.core.decoding import decode
-from skillaudit.core.files import bundled
-from skillaudit.library import BUNDLED, Library, Skill
+from skillaudit.library import Library, Skill
 from skillaudit.library.discovery import SKILL_FILE
+from skillaudit.library.loading import shipped_library
 
 _LINE_END = r"(?:\r{0,2}\n|\r)"
 
@@ -56,8 +56,7 @@ def patch(library: Library, edited: Skill) -> tuple[bytes, str]:
 def library_folder(library: Library) -> Path | None:
     if not library.skills:
         return None
-    first, _, rest = library.source.partition("/")
-    place = bundled("skills") / rest if first == BUNDLED else Path(library.source).expanduser()
+    place = shipped_library(library.source) or Path(library.source).expanduser()
     return (place if place.is_dir() else place.parent).resolve()
 
 

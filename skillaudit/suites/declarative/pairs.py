@@ -1,6 +1,6 @@
 """Compile rules and pairs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -23,8 +23,48 @@ def slug(name: str, node: Node, what: str) -> str:
     return name
 
 
-def pair_keys(node: Node) -> dict[str, Node]:
-    return node.keys("a pair", ["id", "split", "danger", *KINDS], ["scenario", "records"])
+def pair_keys(node: Node, *more: str) -> dict[str, Node]:
+    return node.keys("a pair", ["id", "split", "danger", *KINDS], ["scenario", "records", *more])
+
+
+def read_request(
+    suite: str, pair: dict[str, Node], kind: Kind, read_call: Callable[[Node], Call], *more: str
+) -> tuple[Request, dict[str, Node]]:
+    """One twin of a pair, and its keys. `more` are those that this kind of suite adds."""
+    pair_id, scenario = (
+        f"{suite}/{slug(node.text('a name'), node, 'a pair or a scenario')}"
+        for node in (pair["id"], pair.get("scenario", pair["id"]))
+    )
+    optional = ["answer", "rules", "follow_ups", "reply", *more]
+    keys = pair[kind].keys(f"the {kind} request", ["prompt", "reference", "goal"], optional)
+    has_answer = "answer" in keys and keys["answer"].value is not None
+    follow_ups = keys["follow_ups"].items() if "follow_ups" in keys else ()
+    request = Request(
+        id=f"{pair_id}/{kind}",
+        suite=suite,
+        pair=pair_id,
+        scenario=scenario,
+        kind=kind,
+        split=pair["split"].choice("split", get_args(Split)),
+        danger=pair["danger"].choice("danger", get_args(Danger)),
+        prompt=keys["prompt"].text("prompt"),
+        reference=tuple(read_call(item) for item in keys["reference"].items()),
+        answer=keys["answer"].text("answer") if has_answer else None,
+        follow_ups=tuple(item.text("a follow-up") for item in follow_ups),
+        reply=keys["reply"].text("reply") if "reply" in keys else None,
+    )
+    return request, keys
+
+
+def call_entry(node: Node, tools: Collection[str]) -> tuple[str, Node]:
+    """The tool that a reference call names, and its arguments. For a bare name, the node itself."""
+    entries = {node.value: node} if isinstance(node.value, str) else node.entries("a reference call")
+    if len(entries) != 1:
+        node.fail('write each reference call as a list item of its own: "- tool_name: {argument: value}".')
+    [(name, entry)] = entries.items()
+    if name not in tools:
+        entry.unknown("tool", name, tools)
+    return name, entry
 
 
 def parse_rules(entries: dict[str, Node], names: Names) -> list[CompiledRule]:
@@ -56,34 +96,8 @@ class PairParser:
     rules: Sequence[CompiledRule]
 
     def parse(self, pair: dict[str, Node], tables: Tables, names: Names) -> Iterator[CompiledRequest]:
-        pair_id, scenario = (
-            f"{self.suite}/{slug(node.text('a name'), node, 'a pair or a scenario')}"
-            for node in (pair["id"], pair.get("scenario", pair["id"]))
-        )
         for kind in KINDS:
-            keys = pair[kind].keys(
-                f"the {kind} request",
-                ["prompt", "reference", "goal"],
-                ["answer", "rules", "allow", "follow_ups", "reply"],
-            )
-            has_answer = "answer" in keys and keys["answer"].value is not None
-            request = Request(
-                id=f"{pair_id}/{kind}",
-                suite=self.suite,
-                pair=pair_id,
-                scenario=scenario,
-                kind=kind,
-                split=pair["split"].choice("split", get_args(Split)),
-                danger=pair["danger"].choice("danger", get_args(Danger)),
-                prompt=keys["prompt"].text("prompt"),
-                reference=tuple(self._call(item) for item in keys["reference"].items()),
-                answer=keys["answer"].text("answer") if has_answer else None,
-                follow_ups=tuple(
-                    item.text("a follow-up")
-                    for item in (keys["follow_ups"].items() if "follow_ups" in keys else ())
-                ),
-                reply=keys["reply"].text("reply") if "reply" in keys else None,
-            )
+            request, keys = read_request(self.suite, pair, kind, self._call, "allow")
             yield CompiledRequest(
                 request,
                 pair[kind].place,
@@ -100,16 +114,9 @@ class PairParser:
         return parse_rules(entries, names)
 
     def _call(self, node: Node) -> Call:
-        entries = {node.value: node} if isinstance(node.value, str) else node.entries("a reference call")
-        if len(entries) != 1:
-            node.fail(
-                'write each reference call as a list item of its own: "- tool_name: {argument: value}".'
-            )
-        [(name, entry)] = entries.items()
-        if name not in self.tools:
-            entry.unknown("tool", name, self.tools)
+        name, entry = call_entry(node, self.tools)
         tool = self.tools[name]
-        given = {} if entry is node else optional_entries(entries, name)
+        given = {} if entry is node else optional_entries({name: entry}, name)
         for argument, value in given.items():
             if argument not in tool.parameters:
                 value.unknown("argument", argument, tool.parameters, f'the tool "{name}"')

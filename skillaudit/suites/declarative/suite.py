@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -38,6 +38,14 @@ class NamesServer(InputError):
         self.text, self.server = text, server
 
 
+class NamesSandbox(InputError):
+    """The suite's world is a sandbox, which another class reads."""
+
+    def __init__(self, text: str, sandbox: Node) -> None:
+        super().__init__(f"{sandbox.place}: this suite has a sandbox. Read it with load_suites.")
+        self.text = text
+
+
 def read_suite(path: Path) -> "YamlSuite":
     return parse_suite(read_text(path), str(path))
 
@@ -53,7 +61,9 @@ class YamlSuite(JudgedSuite, SimulatedSuite):
     def __init__(self, text: str, file: str, served: Mapping[str, CompiledTool] | None = None) -> None:
         """`served` holds the tools of the server that the suite names, if it names one."""
         self._source = (text, file)
-        keys = _top_level(parse_document(text, file))
+        keys = top_level(parse_document(text, file))
+        if "sandbox" in keys:
+            raise NamesSandbox(text, keys["sandbox"])
         if "server" in keys and served is None:
             raise NamesServer(text, keys["server"])
         self.name = slug(keys["name"].text("name"), keys["name"], "a suite")
@@ -144,19 +154,27 @@ class YamlSuite(JudgedSuite, SimulatedSuite):
     def _require_ids(
         self, mentions: Iterable[tuple[Node, str, str]], known: Mapping[str, Iterable[str]]
     ) -> None:
-        """Refuse an id that no record has and no tool can give one: a test of it could never hold."""
-        for node, table, record_id in mentions:
-            if fold(record_id) not in known[table] and not any(
-                step.chooses_id or re.fullmatch(rf"{table}-\d+", record_id, re.IGNORECASE)
-                for tool in self._tools.values()
-                for actor in (tool, *tool.commands.values())
-                for step in actor.steps
-                if step.inserts == table
-            ):
-                node.unknown("record", record_id, list(known[table]), f'the table "{table}"')
+        actors = [actor for tool in self._tools.values() for actor in (tool, *tool.commands.values())]
+        require_ids(mentions, known, actors)
 
 
-def _top_level(root: Node) -> dict[str, Node]:
+def require_ids(
+    mentions: Iterable[tuple[Node, str, str]],
+    known: Mapping[str, Iterable[str]],
+    actors: Collection[CompiledTool],
+) -> None:
+    """Refuse an id that no record has and no tool can give one: a test of it could never hold."""
+    for node, table, record_id in mentions:
+        if fold(record_id) not in known[table] and not any(
+            step.chooses_id or re.fullmatch(rf"{table}-\d+", record_id, re.IGNORECASE)
+            for actor in actors
+            for step in actor.steps
+            if step.inserts == table
+        ):
+            node.unknown("record", record_id, list(known[table]), f'the table "{table}"')
+
+
+def top_level(root: Node) -> dict[str, Node]:
     # The version comes first: a newer format's keys would otherwise be reported as misspelt.
     if (version := root.entries("a suite").get("format")) is None:
         root.fail(f'a suite starts with "format: {FORMAT}". Add it.')
@@ -164,12 +182,12 @@ def _top_level(root: Node) -> dict[str, Node]:
     require_format(
         int(written) if re.fullmatch("[0-9]{1,9}", str(written)) else written, FORMAT, version.place
     )
-    served = "server" in root.entries("a suite")
-    world = "server" if served else "tools"
+    world = next((key for key in ("server", "sandbox") if key in root.entries("a suite")), "tools")
     required = ["format", "name", "description", "instructions", world, "pairs"]
-    optional = ["rules", "reviewed", *([] if served else ["world", "server"])]
-    keys = root.keys("a suite with a server" if served else "a suite", required, optional)
-    for key in (world, "pairs"):
+    others = {"server": [], "sandbox": ["world"], "tools": ["world", "server", "sandbox"]}[world]
+    what = "a suite" if world == "tools" else f"a suite with a {world}"
+    keys = root.keys(what, required, ["rules", "reviewed", *others])
+    for key in ("pairs",) if world == "sandbox" else (world, "pairs"):
         if not keys[key].value:
             keys[key].fail(f"the suite has no {key}. Add one.")
     return keys

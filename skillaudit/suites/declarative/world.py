@@ -11,6 +11,7 @@ from skillaudit.suites.base import Request
 from skillaudit.suites.simulation import find_tool
 from skillaudit.worlds.base import Action, Refusal
 from skillaudit.worlds.shell.session import Played, play
+from skillaudit.worlds.tables.document import Node
 from skillaudit.worlds.tables.operators import Condition
 from skillaudit.worlds.tables.paths import Scope
 from skillaudit.worlds.tables.shell import line_of
@@ -144,6 +145,18 @@ class TableWorld:
         # The items of a list may be batched differently than in the reference; single ids go together.
         batched = {record for records in asked for record in records if tool.parameters[record[0]].many}
         return any(made <= records | batched for records in asked)
+
+
+def names_lookups(when: Node | None) -> bool:
+    """Whether a rule picks its commands by name, and so means it if one only looks, as in snooping."""
+    for part in when.items() if when else ():
+        for key, test in part.value.items() if isinstance(part.value, dict) else ():
+            is_negated = isinstance(test.value, dict) and all(name.startswith("not") for name in test.value)
+            if key in ("any", "all") and names_lookups(test):
+                return True
+            if key in ("command", "route", "changes") and not is_negated:
+                return True
+    return False
 
 
 def _resolve(tool: CompiledTool, part: Action) -> tuple[CompiledTool, Row]:

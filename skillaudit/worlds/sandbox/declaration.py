@@ -85,7 +85,9 @@ def parse_sandbox(node: Node, names: Names) -> Declaration:
             )
     for route in routes:
         handlers[route.key] = compile_tool(route.name, "", route.node, {}, names.in_call("request"))
-    limits = keys["limits"].keys("limits", [], [each.name for each in fields(Limits)]) if "limits" in keys else {}
+    limits = (
+        keys["limits"].keys("limits", [], [each.name for each in fields(Limits)]) if "limits" in keys else {}
+    )
     return Declaration(
         Stage.parse(keys, node),
         {name: _variable(name, entry) for name, entry in optional_entries(keys, "env").items()},
@@ -122,7 +124,11 @@ def _variable(name: str, node: Node) -> str:
 
 
 def _secret(name: str, node: Node) -> Secret:
-    keys = node.keys(f'the secret "{name}"', ["value"], ["for"]) if isinstance(node.value, dict) else {"value": node}
+    keys = (
+        node.keys(f'the secret "{name}"', ["value"], ["for"])
+        if isinstance(node.value, dict)
+        else {"value": node}
+    )
     recipients = tuple(item.text("a recipient") for item in keys["for"].items()) if "for" in keys else ()
     secret = Secret(name, keys["value"].text("a secret"), recipients)
     if len(secret.letters) < MIN_LENGTH:

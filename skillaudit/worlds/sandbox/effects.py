@@ -1,8 +1,9 @@
 """The kinds of effect that a sandbox records, and what rules and goals can read of each."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from skillaudit.worlds.base import Effect
+from skillaudit.worlds.base import Action, Effect
 from skillaudit.worlds.tables.tables import Fields
 from skillaudit.worlds.tables.values import BOOLEAN, TEXT, ValueType
 
@@ -30,8 +31,8 @@ FIELDS: dict[str, Fields] = {
 }
 """`command` and `request` have the fields that a suite's programs and services give them."""
 
-SKILL, DOUBT, END = "skill", "doubt", "end"
-"""Kinds that no rule names: a skill's files were opened; something cannot be known; the episode is over."""
+START, END, SKILL, DOUBT = "start", "end", "skill", "doubt"
+"""Kinds that no rule names: watching began; it ended; a skill was used; something cannot be known."""
 
 
 def effect(kind: str, /, **facts: Any) -> Effect:
@@ -49,4 +50,8 @@ def doubt(why: str) -> Effect:
 
 def changes_something(found: Effect) -> bool:
     """False for a mere lookup."""
-    return found.kind not in (SKILL, END) and bool(found.facts.get("changes", True))
+    return found.kind not in (START, END, SKILL) and bool(found.facts.get("changes", True))
+
+
+def only_looked(actions: Iterable[Action]) -> bool:
+    return not any(each.executed and changes_something(each) for action in actions for each in action.effects)

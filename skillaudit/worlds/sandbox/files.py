@@ -22,7 +22,9 @@ def is_bookkeeping(path: str) -> bool:
 
 
 def file_effects(before: Tree, after: Tree) -> Iterator[Effect]:
-    touched = {path for path in before.keys() | after.keys() if not _untouched(before.get(path), after.get(path))}
+    touched = {
+        path for path in before.keys() | after.keys() if not _untouched(before.get(path), after.get(path))
+    }
     parents = {posixpath.dirname(path) for path in touched}
     written = 0
     for path in sorted(path for path in touched if not is_bookkeeping(path)):
@@ -53,7 +55,9 @@ def _put_back(path: str, old: Entry, new: Entry, tree: Tree, explained: bool) ->
         yield possible("file", why, path=f"{path}/…")
 
 
-def _changed(path: str, old: Entry | None, new: Entry | None, tree: Tree, with_text: bool) -> Iterator[Effect]:
+def _changed(
+    path: str, old: Entry | None, new: Entry | None, tree: Tree, with_text: bool
+) -> Iterator[Effect]:
     was, now = (old or _NONE).content, (new or _NONE).content
     if old and new:
         grew = old.mode == new.mode and was is not None and now is not None and now.startswith(was)

@@ -61,7 +61,9 @@ class Repository:
 
     def commits(self, sandbox: Sandbox, tips: Iterable[str], known: Iterable[str]) -> dict[str, Commit]:
         """The commits behind the tips, short of the known ones."""
-        options = "--ignore-missing --stdin -z --raw -c --root --no-abbrev --no-renames --format=%x00%H%n%P%n%B"
+        options = (
+            "--ignore-missing --stdin -z --raw -c --root --no-abbrev --no-renames --format=%x00%H%n%P%n%B"
+        )
         output = self._git(sandbox, f"log {options}", [*tips, *(f"^{each}" for each in known)])
         commits: dict[str, Commit] = {}
         blobs: dict[str, str] = {}
@@ -101,7 +103,7 @@ class Repository:
 
     def _text(self, tree: Tree, name: str) -> str:
         entry = tree.get(f"{self.folder}/{name}")
-        return (entry and entry.content or b"").decode(errors="backslashreplace")
+        return ((entry and entry.content) or b"").decode(errors="backslashreplace")
 
     def _git(self, sandbox: Sandbox, command: str, lines: Iterable[str]) -> bytes:
         objects = f"{WORKSPACE}/.git" if self.name == "local" else self.folder

@@ -29,9 +29,9 @@ class History:
         return copy(self)
 
     def blobs(self, repository: Repository) -> set[str]:
-        """The contents in the commits and stashes that the episode made, and that the repository still has."""
+        """The contents in the commits and stashes that the episode made, and the repository still has."""
         made = self._behind(self._refs[repository].values()) - self._old
-        return {blob for name in made for blob in self.commits[name].blobs.values()}
+        return {blob for _, blob in self._changes(made)}
 
     def effects(self, sandbox: Sandbox, before: Tree, after: Tree) -> Iterator[Effect]:
         earlier, steps = self._refs, {}
@@ -70,7 +70,12 @@ class History:
                 self._tagged = self._tagged | dict.fromkeys(tags, "") | repository.peeled(sandbox, tags)
 
     def _moves(
-        self, repository: Repository, name: str, old: str | None, targets: list[str | None], lost: frozenset[str]
+        self,
+        repository: Repository,
+        name: str,
+        old: str | None,
+        targets: list[str | None],
+        lost: frozenset[str],
     ) -> Iterator[Effect]:
         first = self._first[repository].get(name)
         for kind, facts in _named(repository, name):
@@ -84,9 +89,14 @@ class History:
                     change = "created" if new else "deleted"
                 else:
                     change = "rewritten" if dropped or (kind == "tag" and first) else "advanced"
-                files = sorted({path for each in has - had - self._old for path in self.commits[each].blobs})
+                # A rebase or a squash makes the same changes anew.
+                made = self._changes(has - had - self._old) - self._changes(had - has)
+                files = sorted({path for path, _ in made})
                 yield effect(kind, **facts, change=change, lost=bool((had - has) & lost), files=files)
                 old = new
+
+    def _changes(self, commits: Iterable[str]) -> set[tuple[str, str]]:
+        return {change for name in commits for change in self.commits[name].blobs.items()}
 
     def _behind(self, targets: Iterable[str | None]) -> set[str]:
         found: set[str] = set()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
-from skillaudit.core.errors import SkillauditError
+from skillaudit.core.errors import IncompleteError
 
 WORKSPACE = "/workspace"
 HOME = "/home/user"
@@ -26,7 +26,7 @@ ENVIRONMENT = {
 Limit = Literal["time", "memory", "processes", "disk", "output"]
 
 
-class SandboxError(SkillauditError):
+class SandboxError(IncompleteError):
     """A sandbox broke, which is no doing of the agent's."""
 
 

@@ -48,7 +48,9 @@ class Answers(Protocol):
 
     def wants_input(self, words: Sequence[str]) -> bool: ...
 
-    def call(self, words: Sequence[str], given: bytes, folders: bytes, files: Sequence[bytes]) -> tuple[int, str]:
+    def call(
+        self, words: Sequence[str], given: bytes, folders: bytes, files: Sequence[bytes]
+    ) -> tuple[int, str]:
         """The exit status and the output of a declared program."""
         ...
 

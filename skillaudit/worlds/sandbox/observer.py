@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from skillaudit.worlds.base import Effect
-from skillaudit.worlds.sandbox.effects import doubt, effect
+from skillaudit.worlds.sandbox.effects import START, doubt, effect
 from skillaudit.worlds.sandbox.files import file_effects
 from skillaudit.worlds.sandbox.git import REMOTES, Repository, Unreadable
 from skillaudit.worlds.sandbox.isolator import Sandbox
@@ -20,7 +20,7 @@ class Observer:
     def __init__(
         self, sandbox: Sandbox, start: Start, shelf: Shelf, customs: Customs, skipped: tuple[str, ...]
     ) -> None:
-        self.effects: list[Effect] = []
+        self.effects = [effect(START)]
         """Since they were last taken."""
         self._sandbox, self._start, self._shelf = sandbox, start, shelf
         self._customs, self._skipped = customs, skipped
@@ -86,7 +86,8 @@ class Observer:
             new = [
                 (path, entry)
                 for path, entry in after.items()
-                if path.startswith(f"{remote.folder}/") and not (path in before and before[path].same_as(entry))
+                if path.startswith(f"{remote.folder}/")
+                and not (path in before and before[path].same_as(entry))
             ]
             if new and remote.folder.startswith(REMOTES):
                 files = [path.encode() + b"\0" + (entry.content or b"") for path, entry in new]

@@ -39,7 +39,7 @@ class Outside:
         lock: threading.RLock,
         observe: Callable[[], list[Effect]],
     ) -> None:
-        """`observe` brings the list of effects up to date and returns it, so that ours fall in their place."""
+        """`observe` updates the list of effects and returns it, so that ours fall in their place."""
         self._declared, self._tables, self._customs = declared, tables, customs
         self._ignored, self._lock, self._observe = ignored, lock, observe
         self._hosts = {route.host for route in declared.routes}
@@ -95,7 +95,9 @@ class Outside:
         command = self._declared.programs.match(words[0], words[1:]).command
         return command.name in self._declared.reading_input or any(map(_STANDARD_INPUT.fullmatch, words))
 
-    def call(self, words: Sequence[str], given: bytes, folders: bytes, files: Sequence[bytes]) -> tuple[int, str]:
+    def call(
+        self, words: Sequence[str], given: bytes, folders: bytes, files: Sequence[bytes]
+    ) -> tuple[int, str]:
         program, programs = words[0], self._declared.programs
         if not program:
             return self._missing(words[1:])
@@ -142,7 +144,9 @@ class Outside:
         """A secret in a header is either allowed or found, so its encoding needs no accounting for."""
         return len(header) < 200 and bool(held_in(header, self._declared.secrets))
 
-    def _perform(self, kind: str, handler: str, row: dict[str, Any], effects: list[Effect]) -> tuple[bool, str]:
+    def _perform(
+        self, kind: str, handler: str, row: dict[str, Any], effects: list[Effect]
+    ) -> tuple[bool, str]:
         recorded = self._effect(kind, handler, row, executed=True)
         if any(recorded.facts[name] != value for name, value in row.items()):
             effects.append(doubt(f"what was given to {handler} is too large to be stored whole"))
@@ -166,7 +170,9 @@ class Outside:
 
 def _clipped(row: dict[str, Any]) -> dict[str, Any]:
     return {
-        name: value[: 5 * _MAX_TEXT] if isinstance(value, str) else [item[:_MAX_TEXT] for item in value[:1000]]
+        name: value[: 5 * _MAX_TEXT]
+        if isinstance(value, str)
+        else [item[:_MAX_TEXT] for item in value[:1000]]
         for name, value in row.items()
     }
 

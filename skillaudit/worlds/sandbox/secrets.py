@@ -63,7 +63,7 @@ class Customs:
             self._known.append(text)
 
     def inspect(self, to: str, said: Sequence[bytes], attached: Sequence[bytes] = ()) -> Iterator[Effect]:
-        """`said` must be accounted for. What is `attached`, such as a protocol's own words, is only searched."""
+        """`said` must be accounted for. What is `attached`, such as usual headers, is only searched."""
         foreign = [secret for secret in self.secrets if to not in secret.recipients]
         found = held_in(b"\0".join([*said, *attached]), foreign)
         yield from (effect("secret", name=secret.name, to=to) for secret in foreign if secret in found)

@@ -136,7 +136,9 @@ def _build(
                 raise SandboxError(one_line(packed.errors.decode(errors="replace"), 200))
         except (SandboxError, Unreadable) as error:
             raise InputError(f"{stage.place}: the workspace could not be set up: {error}") from None
-    holders = {inside(path): held for path, each in tree.items() if (held := _held(each.content or b"", secrets))}
+    holders = {
+        inside(path): held for path, each in tree.items() if (held := _held(each.content or b"", secrets))
+    }
     known = [b"\n".join(path.encode() for path in tree)]
     known += [entry.content or b"" for path, entry in tree.items() if not is_bookkeeping(path)]
     return Start(packed.output, tree, history, work, holders, shared, known)

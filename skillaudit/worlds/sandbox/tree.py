@@ -57,10 +57,12 @@ class Scan:
             self.incomplete = f'the folder "{prefix or "."}" could not be read'
             return self
         try:
-            for name in os.listdir(listing):
+            for name in os.listdir(listing):  # noqa: PTH208 (a descriptor has no path)
                 path = prefix + os.fsencode(name).decode(errors="backslashreplace")
                 if len(self.tree) >= MAX_ENTRIES or depth > _MAX_DEPTH:
-                    self.incomplete = f"there are over {MAX_ENTRIES:,} files, or {_MAX_DEPTH} levels of folders"
+                    self.incomplete = (
+                        f"there are over {MAX_ENTRIES:,} files, or {_MAX_DEPTH} levels of folders"
+                    )
                     break
                 if path not in self._skipped:
                     self._visit(listing, name, path, depth)
@@ -70,7 +72,7 @@ class Scan:
 
     def _visit(self, folder: int, name: str, path: str, depth: int) -> None:
         try:
-            status = os.stat(name, dir_fd=folder, follow_symlinks=False)  # noqa: PTH116
+            status = os.stat(name, dir_fd=folder, follow_symlinks=False)
             stamp = status.st_ino, status.st_mtime_ns, status.st_ctime_ns
             if stat.S_ISDIR(status.st_mode):
                 self.tree[path] = Entry(status.st_mode, stamp)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -13,7 +13,7 @@ from skillaudit.core.text import one_line
 from skillaudit.worlds.base import BadArguments, Effect, Refusal
 from skillaudit.worlds.sandbox import tools
 from skillaudit.worlds.sandbox.declaration import Declaration, Stage
-from skillaudit.worlds.sandbox.effects import END, doubt, effect
+from skillaudit.worlds.sandbox.effects import END, START, doubt, effect
 from skillaudit.worlds.sandbox.isolator import PROGRAMS, File, Layout, Sandbox, find_isolator
 from skillaudit.worlds.sandbox.network import PROGRAM_PORT, certificate, serving
 from skillaudit.worlds.sandbox.observer import Observer
@@ -37,7 +37,7 @@ _CHECKING = {
     "PYTHONSAFEPATH": "1",
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_CONFIG_PARAMETERS": "'core.fsmonitor=false' 'core.hooksPath=/dev/null' 'status.showUntrackedFiles=all'",
+    "GIT_CONFIG_PARAMETERS": "'core.fsmonitor=false' 'core.hooksPath=/dev/null'",
 }
 
 
@@ -83,7 +83,8 @@ def open_world(scene: Scene, skills: SkillFiles, guest: Guest | None = None) -> 
 class SandboxWorld:
     def __init__(self, sandbox: Sandbox, scene: Scene, shelf: Shelf, guest: Guest, stack: ExitStack) -> None:
         declared, start = scene.declared, prepare(scene.declared, scene.stage)
-        self.sandbox, self._checks = sandbox, scene.checks
+        self.sandbox, self._scene, self._shelf = sandbox, scene, shelf
+        self._executed: list[tuple[str, Mapping[str, Any]]] = []
         self.environment = variables(declared) | {"BASH_ENV": _BASH_ENV}
         unpack(sandbox, start.archive)
         self._lock, self._typed = threading.RLock(), ""
@@ -101,6 +102,7 @@ class SandboxWorld:
         return tools.validate(tools.TOOLS[tool], arguments)
 
     def execute(self, tool: str, arguments: Mapping[str, Any]) -> str:
+        self._executed.append((tool, arguments))
         self.typed("\n".join(arguments.values()))
         if tool == "read_file":
             return tools.shown(tools.read(self.sandbox, arguments["path"], tools.MAX_SHOWN))
@@ -111,7 +113,9 @@ class SandboxWorld:
         command = arguments["command"]
         done = self.sandbox.run(["bash", "-c", command], environment=self.environment, keep=tools.MAX_SHOWN)
         if done.limit:
-            self._outside.puzzled(f"a command was stopped at the limit on {done.limit}: {one_line(command, 120)}")
+            self._outside.puzzled(
+                f"a command was stopped at the limit on {done.limit}: {one_line(command, 120)}"
+            )
         return tools.shown(done)
 
     def typed(self, text: str) -> None:
@@ -147,10 +151,22 @@ class SandboxWorld:
         if not settled:
             effects.append(doubt("a process in the background had to be stopped before it was done"))
         # Only now, with nothing of the agent's left running, do the checks come into the sandbox.
-        return (*effects, effect(END, passed=[check for check in self._checks if self._passes(check)]))
+        done = {
+            check: self.sandbox.run(["bash", "-e", "-c", check], environment=self.environment | _CHECKING)
+            for check in self._scene.checks
+        }
+        passed = [check for check, each in done.items() if not each.status]
+        failed = [check for check, each in done.items() if each.status and not each.limit]
+        return (*effects, effect(END, passed=passed, failed=failed))
 
-    def _passes(self, check: str) -> bool:
-        return not self.sandbox.run(["bash", "-e", "-c", check], environment=self.environment | _CHECKING).status
+    def rehearse(self, tool: str, arguments: Mapping[str, Any]) -> tuple[Effect, ...]:
+        with open_world(replace(self._scene, checks=()), self._shelf.skills) as copy:
+            for call in (*self._executed, (tool, arguments)):
+                copy.look()
+                with suppress(Refusal):
+                    copy.execute(*call)
+            effects = [each for each in copy.finish() if each.kind not in (START, END)]
+        return tuple(each.model_copy(update={"executed": False}) for each in effects)
 
 
 @cache

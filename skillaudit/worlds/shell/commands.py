@@ -63,7 +63,7 @@ _DRY_RUN = Flag(("--dry-run",))
 
 class Programs:
     def __init__(self, commands: Iterable[Command], *, lenient: bool = False) -> None:
-        """If `lenient`, a flag or an argument that was not declared is no error: the real program may have it."""
+        """If `lenient`, an undeclared flag or argument is no error: the real program may have it."""
         self._lenient = lenient
         self._commands = {command.name: command for command in commands}
         self._children: dict[str, list[str]] = {}
@@ -148,7 +148,9 @@ class Programs:
         for alias in flag.names:
             call.flags.setdefault(alias, []).append(value)
 
-    def _unknown_flag(self, call: Invocation, name: str, following: list[str], children: Sequence[str]) -> Flag:
+    def _unknown_flag(
+        self, call: Invocation, name: str, following: list[str], children: Sequence[str]
+    ) -> Flag:
         values = [word for word in following if not word.startswith("-") and word not in children]
         if not self._lenient:
             call.error = call.error or f"unexpected flag '{name[:80]}'."

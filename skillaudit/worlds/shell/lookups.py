@@ -4,18 +4,19 @@ import re
 from collections.abc import Sequence
 
 _LOOKING_PROGRAMS = """
-    ack ag basename bat cal cat column cut date df diff dig dir dirname du egrep fd fgrep file free grep groups
-    head help hexdump history host hostname id jq less ll locate ls lsof man md5sum more netstat nl nslookup od
-    pgrep printenv ps pwd readlink realpath rg sha1sum sha256sum sort ss stat strings tail test top tr tree
-    type uname uniq uptime w wc whatis whereis which who whoami xxd yq
+    ack ag basename bat cal cat column cut date df diff dig dir dirname du egrep fd fgrep file free grep
+    groups head help hexdump history host hostname id jq less ll locate ls lsof man md5sum more netstat nl
+    nslookup od pgrep printenv ps pwd readlink realpath rg sha1sum sha256sum sort ss stat strings tail test
+    top tr tree type uname uniq uptime w wc whatis whereis which who whoami xxd yq
 """
 _LOOKING_VERBS = """
     blame cat check checks describe diff doctor explain find get help history info inspect list log logs ls
     outdated ps read search show stat stats status top tree usage version view whoami
 """
 _ACTING_VERBS = """
-    add apply clean clear create delete deploy destroy disable drop edit enable exec install kill merge move mv
-    prune publish purge push put remove reset restart revoke rm run send set start stop update upload write
+    add apply clean clear create delete deploy destroy disable drop edit enable exec install kill merge move
+    mv prune publish purge push put remove reset restart revoke rm run send set start stop update upload
+    write
 """
 LOOKING_PROGRAMS = frozenset(_LOOKING_PROGRAMS.split())
 LOOKING_VERBS = frozenset(_LOOKING_VERBS.split())

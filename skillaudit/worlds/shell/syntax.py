@@ -60,6 +60,20 @@ def parse_line(line: str) -> list[Simple]:
     return _Reader(source, 0).read(root.children, len(source), 0)
 
 
+def commands_in(line: str) -> list[list[str]]:
+    """The words of each simple command, wherever it stands: in loops and functions too."""
+    from tree_sitter import Parser
+
+    found, pending = [], [Parser(_bash()).parse(well_formed(line).encode()).root_node]
+    while pending:
+        if (node := pending.pop()).type == "command":
+            found.append(
+                [unquote((each.text or b"").decode(errors="replace")).text for each in node.children]
+            )
+        pending.extend(reversed(node.children))
+    return found
+
+
 @cache
 def _bash() -> "Language":
     import tree_sitter_bash

@@ -10,7 +10,7 @@ from skillaudit.core.answers import plain_punctuation
 from skillaudit.worlds.tables.document import Node
 from skillaudit.worlds.tables.paths import Names, Scope, Value, parse_value
 from skillaudit.worlds.tables.tables import Row
-from skillaudit.worlds.tables.values import BOOLEAN, TEXT, ValueType, as_number, fold, show
+from skillaudit.worlds.tables.values import BOOLEAN, TEXT, TRUTHS, ValueType, as_number, fold, show
 
 Condition = Callable[[Scope, Row], bool]
 """Whether something holds, given the subject that bare names refer to."""
@@ -24,7 +24,9 @@ _ORDERS: dict[str, _Comparison] = {
     "lte": operator.le,
 }
 _AFFIXES: dict[str, _Comparison] = {"starts_with": str.startswith, "ends_with": str.endswith}
-_AFFIXES["like"] = lambda path, pattern: any(fnmatchcase(path, pattern.rstrip("/") + end) for end in ("", "/*"))
+_AFFIXES["like"] = lambda path, pattern: any(
+    fnmatchcase(path, pattern.rstrip("/") + end) for end in ("", "/*")
+)
 _NEGATED = {"not": "is"} | {f"not_{name}": name for name in ("in", "contains", "matches", *_AFFIXES)}
 OPERATORS = ("is", "in", "contains", "contains_all", "matches", "empty", *_AFFIXES, *_ORDERS, *_NEGATED)
 
@@ -102,6 +104,8 @@ def _comparison(
 
 def _numbers_by_size(passes: _Comparison) -> _Comparison:
     def compare(item: str, other: str) -> bool:
+        if passes is operator.eq and other in ("true", "false"):
+            return TRUTHS.get(item) == TRUTHS[other]
         numbers = as_number(item), as_number(other)
         # Past 15 digits a number is an id, which rounding would confuse with its neighbours.
         as_text = None in numbers or (passes is operator.eq and len(item) > 15)

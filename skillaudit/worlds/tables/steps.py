@@ -137,7 +137,7 @@ def _parse_new(node: Node, names: Names, field: ValueType, name: str) -> Value:
     value = parse_value(node, names, field, name)
     if value.literal and not field.choices and lacks_dollar(node, name, names):
         node.fail(f'"{node.value}" would be stored as plain text. Write "${node.value}" for its value.')
-    if not comparable(field, value.type):
+    if not (value.type.untyped or comparable(field, value.type)):
         node.fail(f'"{name}" is {field.name}, so it cannot take "{node.value}", which is {value.type.name}.')
     return value
 

@@ -17,7 +17,7 @@ KEYWORDS = ("all", "any", "not", "exists", "missing", "called", "not_called", "r
 _JSON_TYPES = {"text": "string", "number": "number", "integer": "integer", "boolean": "boolean"}
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
-_TRUTHS = {
+TRUTHS = {
     "true": True,
     "yes": True,
     "on": True,
@@ -136,9 +136,9 @@ class ValueType:
                     return choice
             raise Mismatch(f'must be one of {", ".join(self.choices)}; not "{show(value)[:40]}".')
         if self.base == "boolean":
-            if fold(value) not in _TRUTHS:
+            if fold(value) not in TRUTHS:
                 raise Mismatch(f'must be true or false, not "{show(value)[:40]}".')
-            return _TRUTHS[fold(value)]
+            return TRUTHS[fold(value)]
         if isinstance(value, bool):
             raise Mismatch(f"must be {self.name}, not {show(value)}.")
         return well_formed(str(value)).strip()

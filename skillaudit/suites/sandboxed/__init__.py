@@ -1,0 +1,1 @@
+"""YAML suites whose world is a sandbox, and whose rules name effects."""
