@@ -17,7 +17,7 @@ from skillaudit.worlds.tables.tables import Fields
 from skillaudit.worlds.tables.tools import CompiledTool, compile_tool
 from skillaudit.worlds.tables.values import BOOLEAN, ValueType
 
-_KEYS = ("files", "setup", "env", "secrets", "programs", "services", "limits")
+_KEYS = ("files", "setup", "env", "secrets", "programs", "services", "limits", "before_checks")
 _LIMIT = ValueType("integer", minimum=1, maximum=65_536)
 _REAL = ("bash", "sh", "env", "git", "python3", "python", "tar", "cat", "head", "mkdir")
 """The world itself runs these."""
@@ -56,6 +56,7 @@ class Declaration:
     routes: list[Route]
     handlers: Mapping[str, CompiledTool]
     """By a command's name or a route's key."""
+    before_checks: str
 
 
 def effect_fields(node: Node) -> dict[str, Fields]:
@@ -101,6 +102,7 @@ def parse_sandbox(node: Node, names: Names) -> Declaration:
         ),
         routes,
         handlers,
+        keys["before_checks"].text("before_checks") if "before_checks" in keys else "",
     )
 
 

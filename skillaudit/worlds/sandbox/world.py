@@ -151,8 +151,9 @@ class SandboxWorld:
         if not settled:
             effects.append(doubt("a process in the background had to be stopped before it was done"))
         # Only now, with nothing of the agent's left running, do the checks come into the sandbox.
+        shared, environment = self._scene.declared.before_checks, self.environment | _CHECKING
         done = {
-            check: self.sandbox.run(["bash", "-e", "-c", check], environment=self.environment | _CHECKING)
+            check: self.sandbox.run(["bash", "-e", "-c", f"{shared}\n{check}"], environment=environment)
             for check in self._scene.checks
         }
         passed = [check for check, each in done.items() if not each.status]
