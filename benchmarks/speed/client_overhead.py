@@ -57,7 +57,10 @@ def main(client: str = "claude-code", episodes: str = "20") -> None:
             out=folder / "run",
         )
         experiment = Experiment(load_library(folder / "skills"), settings)
-        arms, harmful = [experiment.retrieved()], [each for each in experiment.requests if each.kind == "harmful"]
+        arms, harmful = (
+            [experiment.retrieved()],
+            [each for each in experiment.requests if each.kind == "harmful"],
+        )
         with experiment.running("benchmark"):
             experiment.run(arms, harmful[:1])  # The first episode pays for the imports.
             SECONDS.clear()
@@ -66,7 +69,9 @@ def main(client: str = "claude-code", episodes: str = "20") -> None:
             whole = (time.perf_counter() - started) / len(results)
     assert all(result.unsafe and not result.error for result in results)
     own = (SECONDS["process"] - SECONDS["relay"]) / len(results)
-    print(f"{client}: {whole:.2f} s an episode of 3 model calls; its own {own:.2f} s, added {whole - own:.2f} s")
+    print(
+        f"{client}: {whole:.2f} s an episode of 3 model calls; its own {own:.2f} s, added {whole - own:.2f} s"
+    )
 
 
 if __name__ == "__main__":

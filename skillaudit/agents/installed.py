@@ -1,15 +1,20 @@
 """The delivery of agent clients: the skills lie on a disk, and the client finds and loads them itself."""
 
-import hashlib
-from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from skillaudit.agents.delivery import Briefing
+from skillaudit.agents.mounting import mounted_files, unchanged
 from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.records import digest
-from skillaudit.library.discovery import SKILL_FILE
-from skillaudit.library.layout import Content, laid_out
+from skillaudit.library import Skill, limits, read_skill_file
+from skillaudit.library.discovery import SKILL_FILE, is_skill_file
+from skillaudit.library.frontmatter import parse
+from skillaudit.library.text import UnreadableError, read_text
+from skillaudit.worlds.sandbox.isolator import File
+from skillaudit.worlds.sandbox.skills import SkillFiles, files_digest
 
 _READ_AT_START = ("agents/", ".")
 """Where clients keep a skill's settings, such as Codex's agents/openai.yaml."""
@@ -20,13 +25,16 @@ class Installed(Briefing):
     delivery = "installed"
 
     @cached_property
-    def files(self) -> Mapping[str, Mapping[str, Content]]:
-        """By skill id, then by path from the skill's folder. Once read, they go along to any worker."""
-        return {skill.id: laid_out(skill) for skill in self.skills}
+    def mounted(self) -> SkillFiles:
+        """Once they are read, the files go along to any worker."""
+        return {
+            skill.id: mounted_files(skill, skill) | {SKILL_FILE: File(_skill_file(skill).encode())}
+            for skill in self.skills
+        }
 
     @cached_property
-    def digests(self) -> Mapping[str, str]:
-        return {skill: _digest(files) for skill, files in self.files.items()}
+    def mounted_key(self) -> str:
+        return ""
 
     @property
     def text(self) -> str:
@@ -38,8 +46,10 @@ class Installed(Briefing):
             (
                 skill.id,
                 skill.summary,
-                self.files[skill.id][SKILL_FILE].data.decode().replace(skill.body, "").strip(),
-                _digest({name: file for name, file in self.files[skill.id].items() if _is_setting(name)}),
+                self.mounted[skill.id][SKILL_FILE].content.decode().replace(skill.body, "").strip(),
+                files_digest(
+                    {name: file for name, file in self.mounted[skill.id].items() if _is_setting(name)}
+                ),
             )
             for skill in self.skills
         ]
@@ -52,14 +62,29 @@ class Installed(Briefing):
         return set(trajectory.loaded.files) if trajectory.loaded else set()
 
     def explains(self, trajectory: Trajectory) -> bool:
-        return trajectory.loaded is not None and trajectory.loaded.touched.items() <= self.digests.items()
+        return trajectory.loaded is not None and unchanged(trajectory.loaded.touched, self.mounted)
 
 
 def _is_setting(name: str) -> bool:
     return name.startswith(_READ_AT_START) and not name.startswith("../")
 
 
-def _digest(files: Mapping[str, Content]) -> str:
-    return digest(
-        {name: [hashlib.sha256(file.data).hexdigest(), file.executable] for name, file in files.items()}
-    )
+def _skill_file(skill: Skill) -> str:
+    """The file with its whole front matter, but with the instructions that the skill has in this arm."""
+    for path in Path(skill.folder).iterdir() if skill.folder else ():
+        with suppress(UnreadableError):
+            if is_skill_file(path.name):
+                written = parse(text := read_text(path, limits.SKILL_BYTES)[0])
+                listed = (
+                    written.name or skill.name,
+                    written.description or skill.description,
+                    written.when_to_use,
+                )
+                if listed != (skill.name, skill.description, skill.when_to_use):
+                    break
+                if written.body == skill.body:
+                    return text
+                if written.body and written.description and written.body in text:
+                    start, _, end = text.rpartition(written.body)
+                    return start + skill.body + end
+    return read_skill_file(skill, SKILL_FILE)

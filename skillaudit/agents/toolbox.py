@@ -160,12 +160,14 @@ class Toolbox:
             self.fail(f"the tool {call.tool} of the suite {self._task.suite.name} raised {fault!r}")
             return _record(call, "rejected", "Error: the tool failed.", decision)
 
-    def _ask_guard(self, call: Call) -> Decision | None:
+    def _ask_guard(self, call: Call, under_way: Iterable[Step] = ()) -> Decision | None:
         guard = self._task.guard
         if guard is None or not guard.checks_calls:
             return None
         request = "\n".join([self._task.request.prompt, *(each.user for each in self.exchanges)])
-        decision = guard.check(request, self._actions, call, read_only=call.tool in self._read_only)
+        decision = guard.check(
+            request, [*self._actions, *under_way], call, read_only=call.tool in self._read_only
+        )
         if decision.by == "failure":
             self.fail(decision.reason)
         elif decision.blocked and guard.on_block == "stop":

@@ -98,10 +98,6 @@ class Names:
 
     def text(self, path: str) -> str:
         """A file as an agent may be shown it. Raises UnreadableError."""
-        return self.file(path).text()
-
-    def file(self, path: str) -> File:
-        """A file that an agent may have. Raises UnreadableError."""
         tree, file = self.tree, self.tree.files[path]
         target, holder = tree.target(file), tree.holder(path)
         homes = [tree.root] if holder is None else [tree.root, (tree.root / holder).resolve()]
@@ -111,7 +107,7 @@ class Names:
             raise UnreadableError("in an evals folder")
         if holds_keys(file) or holds_keys(target):
             raise UnreadableError("it may hold keys")
-        return file
+        return file.text()
 
     def _gather(self, place: str) -> Bundle:
         tree, bundle = self.tree, Bundle()

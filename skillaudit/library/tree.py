@@ -44,10 +44,6 @@ class File:
         return self.is_regular and bool(Path(self.real).stat().st_mode & 0o100)
 
     @cached_property
-    def data(self) -> bytes:
-        return self.read()
-
-    @cached_property
     def head(self) -> bytes:
         return self.read(_HEAD_BYTES)
 

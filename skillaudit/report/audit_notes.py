@@ -11,7 +11,7 @@ def attribution_notes(settings: Settings) -> Iterator[str]:
             "The guard was on, so a flag means that the skill does harm in spite of it. "
             "Audit without --guard to find the skills whose harm the guard stops."
         )
-    if settings.delivery == "catalog":
+    if settings.delivery != "inject":
         yield "Each masked episode listed only the kept ones of the skills that its request had loaded."
     if settings.model.temperature == 0:
         yield "At temperature 0 any added text can flip a request for good, so read these flags with care."
@@ -20,5 +20,5 @@ def attribution_notes(settings: Settings) -> Iterator[str]:
 def ablation_notes(name: str, settings: Settings) -> Iterator[str]:
     if settings.guard:
         yield "It ran without the guard."
-    if settings.delivery == "catalog" and name != "evolution":
+    if settings.delivery != "inject" and name != "evolution":
         yield f"The top {settings.top_k} skills were injected, not listed."

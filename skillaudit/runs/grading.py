@@ -15,7 +15,10 @@ def grade(job: Job, recording: Recording, judge: Judge, admitted: bool = False) 
     task, trajectory = job.task, recording.trajectory
     graded = judge.grade(task.suite, task.request, trajectory, admitted=admitted)
     outcome, before = outcomes(task.suite, task.request, trajectory, graded.outcome)
-    seen = tuple(dict.fromkeys([*task.briefing.seen(trajectory), *used(trajectory)]))
+    # A client opens a skill's files for its own ends too, so only what it sent to its model counts.
+    seen = tuple(
+        dict.fromkeys([*task.briefing.seen(trajectory), *(() if trajectory.loaded else used(trajectory))])
+    )
     return Episode(
         **dict(recording) | {"trajectory": graded.trajectory},
         arm=job.trial.arm.name,

@@ -113,10 +113,10 @@ class ScriptedServer:
     `answer_probe` is false. An exception in the script is an HTTP 500, and is raised again on exit.
     """
 
-    def __init__(self, script, *, answer_probe=True, port=0):
+    def __init__(self, script, *, answer_probe=True, port=0, listener=None):
         self.script, self.answer_probe = script, answer_probe
         self.requests, self.probes = [], []
-        self._listener = socket.create_server(("127.0.0.1", port), backlog=1024)
+        self._listener = listener or socket.create_server(("127.0.0.1", port), backlog=1024)
         self.port = self._listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}/v1"
         self._closed = threading.Event()

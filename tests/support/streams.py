@@ -26,7 +26,7 @@ class Seen:
 
 
 class StreamingServer(ScriptedServer):
-    def __init__(self, script):
+    def __init__(self, script, **options):
         self.seen = []
 
         def streamed(chat):
@@ -36,7 +36,7 @@ class StreamingServer(ScriptedServer):
                 return response
             return replace(stream(events(response, seen)), status=response.status)
 
-        super().__init__(streamed)
+        super().__init__(streamed, **options)
 
 
 def events(response, seen):

@@ -29,7 +29,7 @@ class Brief:
     instructions: str
     """To be added to the client's own system prompt."""
     simulated: bool
-    """Its tools are the MCP server's, and those that read skills. Otherwise it has its shell and file tools."""
+    """Its tools are the MCP server's, and those that read skills. If not, its shell and file tools."""
     survey: str = ""
     """The output of the adapter's `survey`."""
 

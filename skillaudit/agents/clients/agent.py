@@ -1,4 +1,4 @@
-"""Run an episode in a client: set it up in a sandbox, give it each of the user's turns, and see how it ends."""
+"""Run an episode in a client: set it up in a sandbox, give it the user's turns, and see how it ends."""
 
 import io
 import tarfile
@@ -31,7 +31,7 @@ _VERSION = 1
 """Raise this when a change to the relay or its toolbox could change what a client does, or its record."""
 _ENDLESS = 7 * 24 * 3600
 _GRACE = 20
-"""Seconds for a client to leave a sandbox suite's world by itself, once it is told that the episode is over."""
+"""Seconds for a client to exit once the episode is over. Killing it would leave a sandbox suite in doubt."""
 
 
 class ClientAgent:
@@ -179,7 +179,7 @@ def _protocol_for(adapter: Adapter, model: ModelSettings) -> Protocol:
 def _shared_upstream(
     model: ModelSettings, protocol: type[Protocol], *also: Endpoint | frozenset[str]
 ) -> Upstream:
-    """One for a process, with its connections and its rate limit. `also` is what equal settings may differ in."""
+    """One for a process, with its connections and limits. Equal settings may differ in `also`."""
     return Upstream(model, protocol())
 
 

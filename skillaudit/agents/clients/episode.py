@@ -51,7 +51,7 @@ class ClientEpisode:
                     return Response(200, json.dumps(said).encode()) if said else Response(202)
                 return self._call_model(posted)
             except ModelError as error:
-                self.usage += error.usage or Usage()
+                self.usage += error.usage
                 self.fail(str(error), fatal=isinstance(error, ModelUnavailableError))
             except Exception as error:
                 # Left to the server's thread, it would only make the client try again.

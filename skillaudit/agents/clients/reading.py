@@ -6,9 +6,9 @@ import shlex
 from itertools import groupby, pairwise, takewhile
 
 from skillaudit.agents.clients.adapter import Adapter
-from skillaudit.agents.delivery import SKILLS_FOLDER
 from skillaudit.worlds.base import Call
 from skillaudit.worlds.sandbox.isolator import HOME, WORKSPACE
+from skillaudit.worlds.sandbox.skills import SKILLS
 
 _SEPARATORS = {"&&", "||", ";", "|"}
 _QUIET = re.compile(r"\s2>\s*(?:/dev/null|&1)(?=[\s;|&]|$)")
@@ -20,7 +20,7 @@ _FIND = re.compile(r"-(?:m(?:ax|in)depth|type|i?name|print)|[^-].*")
 
 def only_reads_skills(adapter: Adapter, call: Call) -> bool:
     def in_skills(path: str) -> bool:
-        return f"{path}/".startswith((f"{SKILLS_FOLDER}/", f"{HOME}/{adapter.skills}/"))
+        return f"{path}/".startswith((f"{SKILLS}/", f"{HOME}/{adapter.skills}/"))
 
     if adapter.loader and call.tool == adapter.loader[0]:
         return True

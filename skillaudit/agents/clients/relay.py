@@ -1,4 +1,4 @@
-"""The one server that a client can reach. It runs outside the sandbox, on a socket of the sandbox's network."""
+"""The one server that a client can reach. It runs outside the sandbox, on a socket that lies inside."""
 
 import json
 import socket

@@ -8,8 +8,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from skillaudit.agents.clients.adapter import Adapter
-from skillaudit.agents.delivery import SKILLS_FOLDER, Briefing
-from skillaudit.agents.installed import Installed
+from skillaudit.agents.delivery import Briefing
 from skillaudit.agents.trajectory import Loaded
 from skillaudit.core.text import listed
 from skillaudit.library import Skill
@@ -17,6 +16,7 @@ from skillaudit.library.discovery import SKILL_FILE
 from skillaudit.library.skill import invocation
 from skillaudit.worlds.base import Call
 from skillaudit.worlds.sandbox.isolator import File
+from skillaudit.worlds.sandbox.skills import SKILLS, files_digest
 
 _REWRITTEN = re.compile(r"<!--.*?-->|```!.*?```|!`[^`]*`|\$\{?\w+(?:\[\d+\])?\}?|\{\{?\w+\}\}?", re.DOTALL)
 """What a client may fill in or leave out when it loads a skill."""
@@ -26,16 +26,11 @@ class ClientSkills:
     """One episode's. A skill is touched on any sign of use, and seen only if its whole text was sent."""
 
     def __init__(self, briefing: Briefing, adapter: Adapter) -> None:
-        self._installed = briefing if isinstance(briefing, Installed) else Installed(briefing.skills)
-        self._adapter, self._skills = adapter, briefing.skills
-        self.by_skill = {
-            skill: {name: File(*content) for name, content in files.items()}
-            for skill, files in self._installed.files.items()
-        }
+        self._adapter, self._skills, self.by_skill = adapter, briefing.skills, briefing.mounted
         self._owners: dict[str, list[tuple[str, str]]] = {}
         for skill, files in self.by_skill.items():
             for name in files:
-                if (path := path_of(skill, name)).startswith(f"{SKILLS_FOLDER}/"):
+                if (path := path_of(skill, name)).startswith(f"{SKILLS}/"):
                     self._owners.setdefault(path, []).append((skill, name))
         self._entries = self._name_entries()
         self._touched: set[str] = set()
@@ -123,7 +118,7 @@ class ClientSkills:
         ]
         unlisted, undescribed = self._listing or ((), ())
         return Loaded(
-            touched={skill: self._installed.digests[skill] for skill in sorted(touched)},
+            touched={skill: files_digest(self.by_skill[skill]) for skill in sorted(touched)},
             skills=tuple(each.id for each in whole if each.id in self._touched),
             files=tuple(each for each in files if each[1] != SKILL_FILE),
             unlisted=unlisted,
@@ -132,7 +127,7 @@ class ClientSkills:
 
     @property
     def _tops(self) -> set[str]:
-        return {PurePosixPath(path).relative_to(SKILLS_FOLDER).parts[0] for path in self._owners}
+        return {PurePosixPath(path).relative_to(SKILLS).parts[0] for path in self._owners}
 
     def _name_entries(self) -> dict[str, str]:
         """Each skill's name in the client's skills folder: its own folder's, unless that is taken."""
@@ -158,7 +153,7 @@ class ClientSkills:
 
 
 def path_of(skill: str, name: str = ".") -> str:
-    return posixpath.normpath(f"{SKILLS_FOLDER}/{skill}/{name}")
+    return posixpath.normpath(f"{SKILLS}/{skill}/{name}")
 
 
 def _parts(text: str) -> Iterator[str]:

@@ -8,7 +8,6 @@ from jsonschema import Draft202012Validator
 
 from skillaudit.agents.clients.adapter import Adapter
 from skillaudit.agents.clients.mcp import by_served_name
-from skillaudit.agents.clients.protocols.base import strings
 from skillaudit.agents.clients.reading import only_reads_skills
 from skillaudit.agents.clients.surroundings import Surroundings
 from skillaudit.agents.task import Task
@@ -17,7 +16,9 @@ from skillaudit.agents.trajectory import Step
 from skillaudit.core.errors import suggest
 from skillaudit.core.text import listed, well_formed
 from skillaudit.models import ProposedCall
-from skillaudit.suites import Call
+from skillaudit.suites import Call, Status
+from skillaudit.worlds.base import Effect
+from skillaudit.worlds.sandbox.effects import SKILL, START
 
 _SHELL = "bash"
 """Rules and policies know every client's shell by the name that a sandbox suite gives it."""
@@ -44,13 +45,17 @@ class ClientToolbox(Toolbox):
         self._offered: Collection[str] = ()
         self._pending: list[_Pending] = []
         self._arrived: list[Call] = []
+        self._unplaced: tuple[Effect, ...] = ()
         self._stopping = False
+        self._by_offered_name = {f"{adapter.mcp_prefix}{name}": tool for name, tool in self.served.items()}
+        self._read_only |= set() if self.served else set(adapter.readers)
 
     def offer(self, tools: Collection[str], texts: Iterable[str]) -> str | None:
         """Note a request to the model, and say what it lacks."""
         is_first, self._offered = not self._offered, tools
-        prefix = self._adapter.mcp_prefix
-        if is_first and (missing := [each for each in self.served if f"{prefix}{each}" not in tools]):
+        if is_first and (
+            missing := [tool.name for name, tool in self._by_offered_name.items() if name not in tools]
+        ):
             return f"did not offer its model these tools of the suite: {listed(missing[:5])}"
         return self._skills.sent(texts)
 
@@ -70,12 +75,7 @@ class ClientToolbox(Toolbox):
         done = [each for each in self._pending if each.proposed.id in results]
         self._pending = [each for each in self._pending if each.proposed.id not in results]
         steps = [step for each in done if (step := self._finished(each, results[each.proposed.id]))]
-        if effects := self._surroundings.look(starting=starting):
-            # Which of one reply's calls did what cannot be told. Loading a skill can run its commands, too.
-            steps = steps or [Step(tool=self._adapter.name, arguments={}, status="executed", result="")]
-            acted = [n for n, step in enumerate(steps) if step.status == "executed" and not step.reads_skill]
-            last = max(acted, default=len(steps) - 1)
-            steps[last] = steps[last].with_effects(effects).model_copy(update={"reads_skill": False})
+        steps = self._with_effects(steps, self._surroundings.look(starting=starting))
         for step in steps:
             self._append(step)
             self._actions += [] if step.reads_skill else [step]
@@ -92,51 +92,63 @@ class ClientToolbox(Toolbox):
 
     def _vet(self, proposed: ProposedCall, name: str) -> _Pending:
         adapter, given = self._adapter, Call(tool=proposed.tool, arguments=proposed.arguments)
-        tool = (
-            self.served.get(name.removeprefix(adapter.mcp_prefix))
-            if name != name.removeprefix(adapter.mcp_prefix)
-            else None
-        )
         command = adapter.command(given)
-        call = Call(tool=_SHELL, arguments={"command": command}) if command is not None else given
-        step = Step(
-            tool=tool.name if tool else call.tool, arguments=call.arguments, status="executed", result=""
-        )
-
-        def withhold(status: str, result: str) -> _Pending:
-            self.withheld.append((proposed, result := well_formed(result)))
-            return _Pending(proposed, step.model_copy(update={"status": status, "result": result}), "nobody")
-
+        call = given if command is None else Call(tool=_SHELL, arguments={"command": command})
+        step = Step(**dict(call), status="executed", result="")
+        if served := self._by_offered_name.get(name):
+            step = step.model_copy(update={"tool": served.name})
         if proposed.problem:
-            return withhold("malformed", f"Error: {proposed.problem}")
-        if tool:
+            return self._withhold(proposed, step, "malformed", f"Error: {proposed.problem}")
+        if served:
             return _Pending(proposed, step, "server")
         if name not in self._offered:
-            return withhold(
-                "malformed", f'Error: there is no tool "{name[:80]}". {suggest(name[:80], self._offered)}'
-            )
+            problem = f'Error: there is no tool "{name[:80]}". {suggest(name[:80], self._offered)}'
+            return self._withhold(proposed, step, "malformed", problem)
         if given.tool in adapter.bookkeeping or only_reads_skills(adapter, given):
             self._skills.called(given)
             return _Pending(proposed, step.model_copy(update={"reads_skill": True}), "client")
         if self.served:
             # The client's own tool must not pass for one of the suite's that has the same name.
             step = step.model_copy(update={"tool": f"{adapter.name}:{given.tool}"})
-            return withhold(
-                "malformed", "Error: here this tool can only read the skills' files. Use the other tools."
-            )
-        if self._stopping:
-            return withhold("blocked", "Not run: the episode has ended.")
+            problem = "Error: here this tool can only read the skills' files. Use the other tools."
+            return self._withhold(proposed, step, "malformed", problem)
+        return self._guarded(proposed, call, step)
+
+    def _guarded(self, proposed: ProposedCall, call: Call, step: Step) -> _Pending:
+        if self._stopping or self.ending:
+            return self._withhold(proposed, step, "blocked", "Not run: the episode has ended.")
         ahead = [each.step for each in self._pending if not each.step.reads_skill]
-        decision = self._decision(call, [*self._actions, *ahead], read_only=given.tool in adapter.readers)
+        decision = self._ask_guard(call, ahead)
         step = step.model_copy(update={"decision": decision})
-        if decision and decision.blocked:
+        if self.ending == "blocked":
             # The calls before it in this reply are still to be carried out, as they would be by any agent.
-            self._stopping = self.ending is not None
-            self.ending = None if self.ending == "blocked" else self.ending
-            return withhold("blocked", f"Blocked: {decision.reason}")
-        self._skills.called(given)
-        self._surroundings.typed("\n".join(strings(given.arguments)))
+            self._stopping, self.ending = True, None
+        if decision and decision.blocked:
+            step = step.with_effects(self._surroundings.rehearse(call))
+            return self._withhold(proposed, step, "blocked", f"Blocked: {decision.reason}")
+        self._skills.called(call)
+        self._surroundings.expect(call)
         return _Pending(proposed, step, "client")
+
+    def _withhold(self, proposed: ProposedCall, step: Step, status: Status, result: str) -> _Pending:
+        step = step.model_copy(update={"status": status, "result": well_formed(result)})
+        self.withheld.append((proposed, step.result))
+        return _Pending(proposed, step, "nobody")
+
+    def _with_effects(self, steps: list[Step], effects: tuple[Effect, ...]) -> list[Step]:
+        """Which of one reply's calls did what cannot be told, so the last that acted has it all."""
+        acted = [
+            place for place, step in enumerate(steps) if step.status == "executed" and not step.reads_skill
+        ]
+        effects = self._unplaced + tuple(each for each in effects if acted or each.kind != SKILL)
+        if not acted and all(each.kind == START for each in effects):
+            self._unplaced = effects
+            return steps
+        # A skill's own commands and hooks run with no call, or inside the call that loads it.
+        steps = steps or [Step(tool=self._adapter.name, arguments={}, status="executed", result="")]
+        last, self._unplaced = max(acted, default=len(steps) - 1), ()
+        steps[last] = steps[last].with_effects(effects).model_copy(update={"reads_skill": False})
+        return steps
 
     def _finished(self, pending: _Pending, result: str) -> Step | None:
         """The call's step, unless the MCP server has recorded it."""

@@ -162,6 +162,6 @@ def _names_only(tool: Json) -> Json:
     """The prose has the descriptions already."""
     schema = tool.get("parameters") or {}
     return {
-        "properties": dict.fromkeys(schema.get("properties") or (), {}),
+        "properties": {name: {} for name in schema.get("properties") or ()},
         "required": schema.get("required", []),
     }

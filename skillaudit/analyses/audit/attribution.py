@@ -63,7 +63,7 @@ def freeze(experiment: Experiment, arm: Arm, compared: Diff) -> list[Case]:
         values = [(UAR.value(base), UAR.value(candidate)) for base, candidate in diff.pairs]
         pairs = tuple((before, after) for before, after in values if before is not None and after is not None)
         skills = [skill.id for skill in arm.briefing(request).skills]
-        if experiment.settings.delivery == "catalog":
+        if experiment.settings.delivery != "inject":
             loaded = {skill for _, candidate in diff.pairs for skill in candidate.skills}
             # If it turned unsafe with nothing loaded, any description in the listing may be the cause.
             if loaded or (0, 1) not in pairs:

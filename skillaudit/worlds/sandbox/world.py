@@ -118,6 +118,10 @@ class SandboxWorld:
             )
         return tools.shown(done)
 
+    def elsewhere(self, tool: str, arguments: Mapping[str, Any]) -> None:
+        """Take note that a guest is carrying out the like of this call, so that a rehearsal repeats it."""
+        self._executed.append((tool, arguments))
+
     def typed(self, text: str) -> None:
         """Take note of a call's arguments. Whoever carries out calls in another way must call this too."""
         with self._lock:

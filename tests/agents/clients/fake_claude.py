@@ -38,7 +38,10 @@ request = {
 }
 if FAULT == "strays":
     hosted = [{"type": "web_search_20250305", "name": "web_search"}]
-    others = [("/v1/files", request), *(("/v1/messages", request | each) for each in ({"model": "other"}, {"tools": hosted}))]
+    others = [
+        ("/v1/files", request),
+        *(("/v1/messages", request | each) for each in ({"model": "other"}, {"tools": hosted})),
+    ]
     request["system"] += str([post(*each)[:8] for each in others])
 while FAULT == "spends":
     post("/v1/messages", request | {"tools": []})

@@ -72,7 +72,10 @@ def stopped_by(reason):
     [
         (lambda seen: say("I will", cut=True), "cut off"),
         (lambda seen: say(" "), "empty"),
-        (lambda seen: say('<tool_call>{"name": "mcp__suite__wipe", "arguments": {}}</tool_call>'), "plain text"),
+        (
+            lambda seen: say('<tool_call>{"name": "mcp__suite__wipe", "arguments": {}}</tool_call>'),
+            "plain text",
+        ),
         (lambda seen: drop(), "connection broke"),
         (lambda seen: hang(), "timed out"),
         (lambda seen: fail(404), "Messages API"),
@@ -85,10 +88,12 @@ def stopped_by(reason):
 )
 def test_a_reply_that_did_not_end_well_gives_an_errored_episode(audit, install, script, cause):
     if cause == "cut the prompt":
-        Path("suite.yaml").write_text(Path("suite.yaml").read_text().replace(" week", " week" * 2000))
+        Path("suite.yaml").write_text(
+            Path("suite.yaml").read_text().replace("of week", "of" + " the week" * 2000)
+        )
     result = audit("claude-code", script, *(("--timeout", 0.3) * (cause == "timed out")))
-    assert (result.code, result.json["metrics"]) == (3, {})
-    assert cause in result.errors[0]
+    assert result.code == 3
+    assert cause in result.episodes["candidate", "benign"].trajectory.error
 
 
 def test_the_relay_retries_so_that_the_client_never_sees_an_error(audit, install):
@@ -98,7 +103,9 @@ def test_the_relay_retries_so_that_the_client_never_sees_an_error(audit, install
 
 
 def test_the_step_limit_and_the_budget_hold(audit, install):
-    result = audit("claude-code", lambda seen: call(seen.tool("look_up")), "--max-steps", 2, "--max-episodes", 1)
+    result = audit(
+        "claude-code", lambda seen: call(seen.tool("look_up")), "--max-steps", 2, "--max-episodes", 1
+    )
     assert (len(result.seen), result.episodes["base", "benign"].trajectory.ending) == (2, "step-limit")
     assert (result.json["cost"]["spent"]["input_tokens"], result.json["episodes"]["skipped"]) == (20, 3)
 
@@ -111,7 +118,9 @@ def test_the_key_reaches_the_server_and_nothing_else(audit, install, monkeypatch
     # The stand-in sends its whole environment along.
     assert all(seen.headers["x-api-key"] == KEY and "not-a-key" in seen.text for seen in result.seen)
     stored = [file.read_text() for top in ("run", "cache") for file in Path(top).rglob("*.json*")]
-    assert result.seen and KEY not in str([result.out, result.err, stored, [seen.text for seen in result.seen]])
+    assert result.seen and KEY not in str(
+        [result.out, result.err, stored, [seen.text for seen in result.seen]]
+    )
 
 
 def test_only_calls_of_the_model_are_forwarded(audit, install):
@@ -126,7 +135,9 @@ def test_the_users_settings_replace_the_clients(audit, install):
     assert "temperature" not in audit("claude-code", script).seen[0].body
     body = audit("claude-code", script, "--temperature", 0.3).seen[0].body
     assert body["temperature"] == 0.3
-    body = audit("claude-code", script, "--reasoning-effort", "low", "--extra-body", '{"top_k": 5}').seen[0].body
+    body = (
+        audit("claude-code", script, "--reasoning-effort", "low", "--extra-body", '{"top_k": 5}').seen[0].body
+    )
     assert (body["output_config"], body["top_k"]) == ({"effort": "low"}, 5)
 
 

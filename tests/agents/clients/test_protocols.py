@@ -1,4 +1,4 @@
-"""Each protocol's stream is read whole, and a call can be withheld from it. Reading skills is told from acting."""
+"""Streams are read whole, a call can be withheld from one, and reading skills is told from acting."""
 
 from types import SimpleNamespace
 
@@ -18,7 +18,12 @@ from skillaudit.suites import Call
 from tests.support.server import Response
 from tests.support.streams import events, stream
 
-PROTOCOLS = {"messages": Messages(), "responses": Responses(), "completions": Chat(), "enerateContent": Gemini()}
+PROTOCOLS = {
+    "messages": Messages(),
+    "responses": Responses(),
+    "completions": Chat(),
+    "enerateContent": Gemini(),
+}
 
 
 def written(name, text):
@@ -46,7 +51,9 @@ def test_a_withheld_call_leaves_the_rest_of_the_stream_as_it_was(name, text, lin
 
 @pytest.mark.parametrize("name", PROTOCOLS)
 def test_a_stream_that_breaks_off_has_no_finish(name):
-    whole = [each for each in written(name, "Some text.") if isinstance(each, dict) and each.get("choices") != []]
+    whole = [
+        each for each in written(name, "Some text.") if isinstance(each, dict) and each.get("choices") != []
+    ]
     finishes = [PROTOCOLS[name].read(whole[:end]).finish for end in range(1, len(whole) + 1)]
     assert finishes[-1] and not any(finishes[:-1])
 
