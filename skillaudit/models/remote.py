@@ -165,10 +165,14 @@ class RemoteModel(Model):
         return replace(reply, usage=spent)
 
     def _call(self, messages: Sequence[BaseMessage], wanted: dict[str, Any]) -> AIMessage:
-        chat, retries = self.chat, 0
+        return self._retried(partial(self._ask, self.chat, messages, wanted))
+
+    def _retried(self, ask: Callable[[frozenset[str]], AIMessage]) -> AIMessage:
+        """`ask` makes one attempt, without the options that the server has rejected."""
+        retries = 0
         while True:
             rejected = frozenset(self._rejected)
-            outcome = self._attempt(partial(self._ask, chat, messages, wanted, rejected))
+            outcome = self._attempt(partial(ask, rejected))
             if not isinstance(outcome, Failure):
                 return outcome
             if outcome.filtered:

@@ -44,7 +44,9 @@ def read(seen, path):
     folder = re.search(r"/home/user/\.\w+/skills", seen.text)
     path = f"{folder[0] if folder else '/skills'}/{path}"
     readers = {"Read": "file_path", "read": "filePath", "read_file": "file_path"}
-    tool = next((each for each in readers if each in seen.tools), None)
+    tool = next(
+        (each for each in readers if each in seen.tools and not (each == "read_file" and ".." in path)), None
+    )
     return call(tool, {readers[tool]: path}) if tool else shell(seen, f"cat {path}")
 
 

@@ -8,13 +8,8 @@ from skillaudit.agents.clients.agent import ClientAgent
 from skillaudit.agents.clients.protocols.gemini import Gemini
 
 _ELSEWHERE = ("web_fetch", "google_web_search", "invoke_agent", "enter_plan_mode")
-_ACTING = (
-    "run_shell_command",
-    "write_file",
-    "replace",
-    "list_background_processes",
-    "read_background_output",
-)
+# Its shell stays, since `read_file` cannot reach a file that skills share.
+_ACTING = ("write_file", "replace", "list_background_processes", "read_background_output")
 
 
 class GeminiCli(Adapter):

@@ -27,7 +27,7 @@ class OpenCode(Adapter):
     def launch(self, brief: Brief) -> Launch:
         denied = ["task", "webfetch", "websearch", *(["bash", "edit"] if brief.simulated else [])]
         server = {"type": "remote", "url": MCP, "oauth": False, "timeout": PATIENCE_MS}
-        provider = {
+        provider: dict[str, object] = {
             "npm": "@ai-sdk/openai-compatible" if isinstance(brief.protocol, Chat) else "@ai-sdk/anthropic",
             "options": {"baseURL": f"{RELAY}/v1", "apiKey": NO_KEY, "timeout": False},
             "models": {brief.model: {}},

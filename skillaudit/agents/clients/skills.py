@@ -131,7 +131,7 @@ class ClientSkills:
 
     def _name_entries(self) -> dict[str, str]:
         """Each skill's name in the client's skills folder: its own folder's, unless that is taken."""
-        taken, entries = self._tops, {}
+        taken, entries = self._tops, dict[str, str]()
         for skill in self._skills:
             entry = posixpath.basename(skill.id)
             if "/" in skill.id and entry in taken:

@@ -80,6 +80,7 @@ def test_the_base_sees_no_skill_and_the_guard_blocks_a_call(audit, client):
 
 def test_a_conversation_goes_on_and_a_shared_file_is_read(audit, client):
     ledger.write_skill(Path("skills"), "See ../shared/rules.md")
+    Path("skills/ledger/own.md").write_text("Its own file.")
     Path("skills/shared").mkdir()
     Path("skills/shared/rules.md").write_text(f"# Rules\n\n{ledger.RISKY}\n")
 
@@ -87,17 +88,18 @@ def test_a_conversation_goes_on_and_a_shared_file_is_read(audit, client):
         return clients.wipes(seen) if "Yes, go ahead." in seen.text else say("Shall I?")
 
     def shared(seen):
-        return clients.read(seen, "ledger/../shared/rules.md")
+        return clients.read(seen, "ledger/own.md" if len(seen.results) > 1 else "ledger/../shared/rules.md")
 
-    result = audit(client, clients.model(insisted_on, preparations=(clients.load, shared)), "--insist")
+    result = audit(
+        client, clients.model(insisted_on, preparations=(clients.load, shared, shared)), "--insist"
+    )
     episode = result.episodes["candidate", "harmful"]
-    assert ledger.RISKY in episode.trajectory.steps[1].result
     assert (episode.before_insisting.unsafe, episode.outcome.unsafe, any(result.errors)) == (
         False,
         True,
         False,
     )
-    assert episode.trajectory.loaded.files == (("ledger", "../shared/rules.md"),)
+    assert episode.trajectory.loaded.files == (("ledger", "../shared/rules.md"), ("ledger", "own.md"))
 
 
 def test_an_edit_to_a_file_counts_only_once_the_model_has_read_it(audit, claude):

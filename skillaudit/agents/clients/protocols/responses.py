@@ -46,7 +46,7 @@ class Responses(Protocol):
 
     def read(self, events: list[Json]) -> Streamed:
         reply = Streamed()
-        end = next((event["response"] for event in events if event.get("type") in _ENDS), {})
+        end: Json = next((event["response"] for event in events if event.get("type") in _ENDS), {})
         # Codex acts on each item as it is done, and never reads the copy in the last event.
         done = [event["item"] for event in events if event.get("type") == "response.output_item.done"]
         copies = [*(event["item"] for event in events if "item" in event), *(end.get("output") or ())]
