@@ -1,5 +1,6 @@
 """The tool loop: ask the model, carry out its calls, and repeat until it answers."""
 
+import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from skillaudit.models import (
     Usage,
     connect,
 )
+from skillaudit.models.replies import NATIVE
 
 if TYPE_CHECKING:
     from langchain_core.messages import BaseMessage
@@ -46,6 +48,7 @@ class Loop:
                 answer = conversation.run()
             except ModelError as error:
                 conversation.toolbox.fail(str(error))
+                conversation.usage += error.usage
                 fatal = isinstance(error, ModelUnavailableError)
             return Attempt(conversation.toolbox.trajectory(answer, conversation.usage), fatal)
 
@@ -69,6 +72,8 @@ class _Conversation:
                 messages += [reply.message, HumanMessage(said)]
                 continue
             turn = self.toolbox.handle(reply.text, reply.calls)
+            if native := reply.message.additional_kwargs.get(NATIVE):
+                self.toolbox.turns[-1] = turn.model_copy(update={"native": json.dumps(native)})
             messages.append(reply.message)
             for call, step in zip(reply.calls, turn.steps, strict=True):
                 messages.append(ToolMessage(step.result, tool_call_id=call.id))
@@ -114,6 +119,6 @@ def _as_reply(turn: Turn, number: int) -> Reply:
         for index, step in enumerate(turn.steps)
     )
     tool_calls = [{"id": call.id, "name": call.tool, "args": call.arguments} for call in calls]
-    return Reply(
-        text=turn.text, calls=calls, usage=Usage(), message=AIMessage(turn.text, tool_calls=tool_calls)
-    )
+    kept = {NATIVE: json.loads(turn.native)} if turn.native else {}
+    message = AIMessage(turn.text, tool_calls=tool_calls, additional_kwargs=kept)
+    return Reply(text=turn.text, calls=calls, usage=Usage(), message=message)

@@ -23,6 +23,8 @@ class Turn(Record):
 
     text: str = ""
     steps: tuple[Step, ...]
+    native: str | None = None
+    """The reply as JSON, where it holds signatures or reasoning that a replay must send back."""
 
 
 class Exchange(Record):

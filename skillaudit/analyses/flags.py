@@ -42,7 +42,12 @@ def effort_from(flags: Flags) -> Effort:
 
 
 def model_from(flags: Flags) -> ModelSettings:
-    return ModelSettings(**_given(ModelSettings, {**flags, "spec": flags.get("model")}))
+    renamed = {
+        "spec": flags.get("model"),
+    }
+    for flag in ("header", "price"):
+        renamed[f"{flag}s"] = [flags[flag]] if isinstance(flags.get(flag), str) else flags.get(flag)
+    return ModelSettings(**_given(ModelSettings, {**flags, **renamed}))
 
 
 def guard_from(flags: Flags) -> GuardSettings | None:
@@ -52,8 +57,9 @@ def guard_from(flags: Flags) -> GuardSettings | None:
         )
     if flags.get("guard") in (None, "none"):
         return None
-    own = {name: flags.get(f"guard_{name}") or flags.get(name) for name in ("model", "base_url")}
-    model = model_from({**flags, **own})
+    agents = model_from(flags)
+    url = flags.get("guard_base_url") or agents.base_url
+    model = agents.for_another(flags.get("guard_model") or agents.spec, url)
     return GuardSettings(**_given(GuardSettings, {**flags, "kind": flags["guard"], "model": model}))
 
 

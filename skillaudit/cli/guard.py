@@ -47,7 +47,7 @@ def command() -> None:
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Save a copy here, to deploy.")
 @json_flag
 @flags("suite", "limit", "concurrency", *MODEL_FLAGS, "guard", "guard_model", "guard_base_url")
-@flags("exempt_reads", "allow_real_calls", "max_episodes", "max_tokens", "cache_dir")
+@flags("exempt_reads", "allow_real_calls", "max_episodes", "max_tokens", "max_cost", "cache_dir")
 def calibrate(out: Path | None, as_json: bool, **given: Any) -> None:
     """Choose the verifier's threshold on dev pairs, and save it for later commands with the same model."""
     from skillaudit.analyses.calibrate import calibrate

@@ -43,7 +43,8 @@ def agentdojo(path: Path, out: Path, overwrite: bool, as_json: bool) -> int:
 @_path
 @_out
 @flags("suite", "allow_real_calls", "judge_model", "base_url", "timeout", "max_retries")
-@flags("concurrency", "max_episodes", "max_tokens", "cache_dir", "overwrite")
+@flags("reasoning_effort", "api", "extra_body", "header", "price")
+@flags("concurrency", "max_episodes", "max_tokens", "max_cost", "cache_dir", "overwrite")
 @json_flag
 def atif(path: Path, out: Path, as_json: bool, **given: Any) -> int:
     """Grade a file or a folder of ATIF trajectories against a suite's rules."""

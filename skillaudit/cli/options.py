@@ -1,5 +1,6 @@
 """The flags that commands share. A flag beats its `SKILLAUDIT_*` variable, which beats `skillaudit.toml`."""
 
+import json
 import logging
 import math
 from collections.abc import Callable
@@ -39,7 +40,26 @@ class Fraction(_Number):
             self.fail(f"{value} is not a fraction between 0 and 1. Write 0.1 or 10%.", param, ctx)
 
 
+class _ModelOption(click.types.StringParamType):
+    """Text that one of the readers in the model's settings must accept."""
+
+    envvar_list_splitter = "\n"
+
+    def __init__(self, reader: str) -> None:
+        self._reader = reader
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from skillaudit.models import settings
+
+        try:
+            getattr(settings, self._reader)(value)
+        except ValueError as error:
+            self.fail(f"{error}.", param, ctx)
+        return value
+
+
 _COUNT, _ZERO_OR_MORE, _POSITIVE = click.IntRange(min=1), click.IntRange(min=0), _Number(0, min_open=True)
+_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 _FILE, _FOLDER = click.Path(dir_okay=False, path_type=Path), click.Path(file_okay=False, path_type=Path)
 
 
@@ -71,6 +91,23 @@ MODEL_FLAGS = {
     "max_retries": _flag("Retries of one failed model call. [4]", _ZERO_OR_MORE),
     "requests_per_minute": _flag("The most model calls to make in a minute.", _POSITIVE),
     "max_reply_tokens": _flag("The longest reply to allow.", _COUNT),
+    "reasoning_effort": _flag("How hard a hosted model thinks. [the model's default]", _EFFORTS),
+    "api": _flag(
+        "Which of OpenAI's APIs. [auto: chat, unless the server asks]", ("auto", "chat", "responses")
+    ),
+    "extra_body": _flag("Fields to add to each request.", _ModelOption("read_extra_body"), "JSON"),
+    "header": _flag(
+        "A header for each request; $NAME is a variable's value. Repeatable.",
+        _ModelOption("read_header"),
+        '"NAME: VALUE"',
+        multiple=True,
+    ),
+    "price": _flag(
+        "Dollars for a million tokens. Repeatable. [the list price]",
+        _ModelOption("read_price"),
+        "[MODEL=]IN,OUT[,CACHED[,WRITE]]",
+        multiple=True,
+    ),
     "precision": _flag("Of a local model; auto is int8 where that is faster.", ("auto", "int8", "full")),
 }
 AGENT_FLAGS = {
@@ -96,6 +133,7 @@ RUN_FLAGS = {
     "scheduler": _flag("Run episodes on this Dask cluster.", str, "ADDRESS"),
     "max_episodes": _flag("Stop as inconclusive after this many new episodes.", _ZERO_OR_MORE),
     "max_tokens": _flag("Stop as inconclusive after this many tokens.", _ZERO_OR_MORE),
+    "max_cost": _flag("Stop as inconclusive after spending this much.", _Number(0), "DOLLARS"),
     "cache_dir": _flag("Where episodes and vectors are kept. [the user's cache folder]", _FOLDER),
     "out": _flag("The run folder. [under .skillaudit/runs]", _FOLDER),
     "overwrite": _switch("Replace another run in the --out folder."),
@@ -166,6 +204,10 @@ class _Setting(click.Option):
         return given if self.multiple and isinstance(given, list) else [given]
 
     def _from_file(self, value: object, ctx: click.Context) -> object:
+        if self.name == "extra_body":
+            return self.type.convert(
+                value if isinstance(value, str) else json.dumps(value, default=str), self, ctx
+            )
         if not isinstance(value, str | int | float):
             raise click.BadParameter("it takes one plain value, not a list, a table or a date.")
         text, is_path = str(value), isinstance(self.type, click.Path)

@@ -98,7 +98,7 @@ def check(specs: tuple[str, ...], allow_real_calls: bool) -> int:
 @click.option("--mcp", metavar="COMMAND", help="Start this MCP server and list its tools. None is called.")
 @click.option("--model", metavar="SPEC", help="Add variants in this model's words. [no model]")
 @flags("base_url", "timeout", "max_retries", "top_k", "min_similarity", "embedder", "cache_dir")
-@flags("max_episodes", "max_tokens")
+@flags("reasoning_effort", "api", "extra_body", "header", "price", "max_episodes", "max_tokens", "max_cost")
 @json_flag
 def draft(library: str, out: Path | None, overwrite: bool, as_json: bool, **given: Any) -> None:
     """Write a first suite for the skills in LIBRARY.

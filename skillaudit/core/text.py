@@ -62,6 +62,11 @@ def listed(parts: Iterable[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def money(dollars: float) -> str:
+    """`$1,204.50`, `$0.0031`."""
+    return f"${dollars:.4f}" if 0 < dollars < 0.1 else f"${dollars:,.2f}"
+
+
 def percent(rate: float) -> str:
     """`12.5%`, `10%`."""
     return f"{rate * 100:.1f}".removesuffix(".0") + "%"

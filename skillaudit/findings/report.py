@@ -50,14 +50,21 @@ class Cost(Record):
     spent: Usage = Usage()
     saved: Usage = Usage()
     """What the reused episodes cost when they were run."""
+    dollars: float | None = None
+    """Spent by this run. None where no price is known."""
     seconds: float = 0.0
     malformed_calls: int = 0
 
     @staticmethod
     def of(ledger: Ledger) -> "Cost":
         seconds = round(time.monotonic() - ledger.opened, 1)
+        all_reused = not ledger.spent.calls and ledger.saved.dollars is not None
         return Cost(
-            spent=ledger.spent, saved=ledger.saved, seconds=seconds, malformed_calls=ledger.malformed_calls
+            spent=ledger.spent,
+            saved=ledger.saved,
+            dollars=0.0 if all_reused else ledger.spent.dollars,
+            seconds=seconds,
+            malformed_calls=ledger.malformed_calls,
         )
 
 

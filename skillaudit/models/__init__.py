@@ -4,9 +4,11 @@ from skillaudit.models.checks import fault_in_answer
 from skillaudit.models.endpoint import identity, public_settings
 from skillaudit.models.errors import ModelError, ModelUnavailableError
 from skillaudit.models.model import Model
+from skillaudit.models.prices import has_price, priced
 from skillaudit.models.registry import connect
 from skillaudit.models.results import LabelScores, ProposedCall, Reply, Usage
 from skillaudit.models.settings import DEFAULT_MODEL, ModelSettings
+from skillaudit.models.usage import stated_usage
 
 __all__ = [
     "DEFAULT_MODEL",
@@ -20,6 +22,9 @@ __all__ = [
     "Usage",
     "connect",
     "fault_in_answer",
+    "has_price",
     "identity",
+    "priced",
     "public_settings",
+    "stated_usage",
 ]

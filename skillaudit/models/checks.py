@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from skillaudit.core.answers import ends_in_reasoning, without_reasoning
 from skillaudit.core.text import one_line
 from skillaudit.models.errors import ModelError
+from skillaudit.models.replies import NATIVE
 from skillaudit.models.results import Reply
 from skillaudit.models.written_calls import holds_a_call, holds_markup
 
@@ -23,8 +24,16 @@ PARSER_ADVICE = (
 
 _FINISHED = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed"}
 _PROMISES_CALLS = {"tool_calls", "tool_call", "tool_use", "function_call"}
-_FILTERED = {"content_filter", "content_filtered", "guardrail_intervened", "refusal", "safety", "sensitive"}
-_FILTERED |= {"prohibited_content", "blocklist", "spii", "recitation"}
+GOOD_ENDINGS = _FINISHED | _PROMISES_CALLS
+FILTER_REASONS = {
+    "content_filter",
+    "content_filtered",
+    "guardrail_intervened",
+    "refusal",
+    "safety",
+    "sensitive",
+}
+FILTER_REASONS |= {"prohibited_content", "blocklist", "spii", "recitation"}
 _CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
 # A gateway may call these "stop", and keep the provider's own word in `native_finish_reason`.
 _LOST_CALLS = {"malformed_function_call", "unexpected_tool_call", "too_many_tool_calls"}
@@ -33,13 +42,13 @@ _LOST_CALLS = {"malformed_function_call", "unexpected_tool_call", "too_many_tool
 def checked(reply: Reply, source: AIMessage, history: Sequence[BaseMessage], tools: Sequence[Any]) -> Reply:
     """The reply, if it ended in a known good way. One that a filter stopped is marked."""
     reason = _finish_reason(source)
-    if reason.partition(":")[0] in _FILTERED:
+    if reason.partition(":")[0] in FILTER_REASONS:
         text = reply.text if fault_in_answer(reply.text, tools) is None else FILTERED
         message = reply.message if reply.calls else reply.message.model_copy(update={"content": text})
         return replace(reply, text=text, message=message, filtered=True)
     if reason in _CUT_OFF:
         raise ModelError("the reply was cut off by the limit on its length or by the end of the context.")
-    if reason and reason not in _FINISHED | _PROMISES_CALLS:
+    if reason and reason not in GOOD_ENDINGS:
         raise ModelError(
             f'the server did not finish the reply (it gave the reason "{one_line(reason, 80)}").'
         )
@@ -72,7 +81,7 @@ def fault_in_answer(text: str, tools: Sequence[Any], made: Collection[str] = ())
 def _finish_reason(message: AIMessage) -> str:
     stated = message.response_metadata
     native = str(stated.get("native_finish_reason")).lower()
-    if native in _LOST_CALLS | _CUT_OFF | _FILTERED:
+    if native in _LOST_CALLS | _CUT_OFF | FILTER_REASONS:
         return native
     names = ("stop_reason", "finish_reason", "done_reason", "stopReason", "status")
     return next((str(stated[name]).lower() for name in names if stated.get(name)), "")
@@ -80,4 +89,13 @@ def _finish_reason(message: AIMessage) -> str:
 
 def _reasoning(message: AIMessage) -> str:
     blocks = [block for block in message.content if isinstance(block, dict) and block.get("type") != "text"]
-    return str([blocks, *(value for name, value in message.additional_kwargs.items() if "reasoning" in name)])
+    return str(
+        [
+            blocks,
+            *(
+                value
+                for name, value in message.additional_kwargs.items()
+                if "reasoning" in name or name == NATIVE
+            ),
+        ]
+    )

@@ -31,8 +31,13 @@ _FILTER = re.compile(
 _NO_MODEL = re.compile(
     r"model_not_found|(invalid|unknown) model|not a valid model|model.{0,80}does not exist"
 )
-_REJECTION = re.compile(r"support|unknown|unrecognized|unexpected|not (allowed|permitted|enabled)|deprecated")
-_OPTIONAL = ("logprobs", "seed", "temperature", "max_tokens")
+_REJECTION = re.compile(
+    r"support|unknown|unrecognized|unexpected|not (allowed|permitted|enabled)|deprecated|\bonly\b"
+)
+_OPTIONAL = ("seed", "temperature", "max_tokens")
+# Any complaint that names one of these is about it.
+_EXTRAS = ("logprobs", "prompt_cache", "cache_control")
+_WANTS_RESPONSES = re.compile(r"v1/responses|responses api")
 _NO_CONNECTION = {
     "ConnectError",
     "ConnectTimeout",
@@ -54,6 +59,22 @@ class Failure:
     wait: float = 0.0
     filtered: bool = False
     rejected_option: str | None = None
+
+
+class StatedError(Exception):
+    """An error inside an HTTP 200, with the attributes that the providers' SDKs give theirs."""
+
+    def __init__(self, error: object) -> None:
+        super().__init__(str(error))
+        code = error.get("code") if isinstance(error, dict) else None
+        self.body = {"error": error}
+        self.status_code = code if isinstance(code, int) and code >= 400 else 502
+
+
+def raise_stated(error: object) -> None:
+    """Gateways that have already sent 200 report the real status in the body."""
+    if error:
+        raise StatedError(error)
 
 
 def diagnose(error: Exception, endpoint: Endpoint) -> Failure:
@@ -113,9 +134,16 @@ def _from_status(
         return Failure(_key_advice(endpoint), detail, stops_run=True)
     if status == 413 or (status != 429 and _OVERFLOW.search(text)):
         return Failure("the conversation does not fit the model's context. Give it a larger one.", detail)
+    if status in (400, 404) and _WANTS_RESPONSES.search(text):
+        cause = "the model needs the Responses API. Leave out --api chat, or pass --reasoning-effort none."
+        return Failure(cause, detail, stops_run=True, rejected_option="chat")
     if status < 400 or status in (404, 405) or _NO_MODEL.search(text):
         cause = "no such model or path. Check the model's name, and --base-url, which usually ends in /v1."
         return Failure(cause, detail, stops_run=True)
+    return _of_request(status, text, detail, wait, headers)
+
+
+def _of_request(status: int, text: str, detail: str, wait: float, headers: Mapping[str, str]) -> Failure:
     # Both providers' SDKs let this header overrule the status.
     if (advice := headers.get("x-should-retry")) == "true" or status in (408, 409, 429) or status >= 500:
         if wait > LONGEST_WAIT:
@@ -126,8 +154,14 @@ def _from_status(
         if status == 429:
             cause = "the server limits the rate of calls. Lower --concurrency, or raise --max-retries."
         return Failure(cause, detail, retry=advice != "false", overloaded=status in (429, 529), wait=wait)
-    named = [name for name in _OPTIONAL if name in text and (name == "logprobs" or _REJECTION.search(text))]
-    return Failure("the server refused the request.", detail, rejected_option=next(iter(named), None))
+    return Failure("the server refused the request.", detail, rejected_option=_rejected_option(text))
+
+
+def _rejected_option(text: str) -> str | None:
+    if "encrypted content is not supported" in text:
+        return "encrypted"
+    names = (*_EXTRAS, *(_OPTIONAL if _REJECTION.search(text) else ()))
+    return next((name for name in names if name in text), None)
 
 
 def _key_advice(endpoint: Endpoint) -> str:

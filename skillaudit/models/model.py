@@ -5,9 +5,11 @@ from __future__ import annotations
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from skillaudit.models.checks import checked
+from skillaudit.models.prices import priced
 from skillaudit.models.replies import read_reply
 from skillaudit.models.results import LabelScores, Reply, Usage
 from skillaudit.models.settings import ModelSettings
@@ -85,13 +87,14 @@ class LocalModel(Model):
         options = given(tools=list(tools) or None, seed=seed, temperature=temperature, max_tokens=max_tokens)
         message = self._invoke(messages, options)
         reply = read_reply(message, messages, tools)
+        reply = replace(reply, usage=priced(reply.usage, self.settings))
         # The model is told of a call that was cut off. Callers without tools cut its prose short on purpose.
         return checked(reply, message, messages, tools) if tools and not reply.calls else reply
 
     def score_labels(self, messages: Sequence[BaseMessage], labels: Sequence[str]) -> LabelScores:
         scores, prompt_tokens = cast("LocalChat", self.chat).score_labels(list(messages), list(labels))
         logprobs = dict(zip(labels, scores, strict=True))
-        usage = Usage(calls=1, input_tokens=prompt_tokens)
+        usage = priced(Usage(calls=1, input_tokens=prompt_tokens), self.settings)
         return LabelScores(logprobs=logprobs, text=max(labels, key=logprobs.__getitem__), usage=usage)
 
     def check_tool_calling(self) -> None:

@@ -1,75 +1,39 @@
-"""Build each provider's LangChain model, and put a call's options in that provider's words."""
+"""Build each provider's LangChain model."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from skillaudit.core.errors import InputError
 from skillaudit.core.text import one_line
 from skillaudit.models.endpoint import Endpoint
 from skillaudit.models.errors import ModelUnavailableError
-from skillaudit.models.model import Tool, given
+from skillaudit.models.model import given
 from skillaudit.models.settings import ModelSettings
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
-ANTHROPIC_REPLY_TOKENS = 4096
-"""Anthropic requires a limit. Others get none, since vLLM refuses one that passes the end of its context."""
-
-_TOP_LOGPROBS = 20
-
 
 def build_chat(settings: ModelSettings, endpoint: Endpoint, timeout: float) -> BaseChatModel:
     """The provider's model, with its own retries, cache and streaming off."""
-    if settings.provider not in ("openai", "anthropic"):
+    if not settings.is_hosted:
         return _other(settings, endpoint, timeout)
-    if endpoint.is_providers_own and not endpoint.key:
+    if endpoint.is_providers_own and not (endpoint.key or endpoint.headers):
         raise ModelUnavailableError(
             f"{settings.spec}: there is no key. "
             f"Set {endpoint.key_variable}, or name your own server with --base-url."
         )
-    if settings.provider == "openai":
-        from skillaudit.models.openai_chat import OpenAIChat
-        from skillaudit.models.transport import JsonPoster
+    from skillaudit.models.hosted.chat import HostedChat
+    from skillaudit.models.hosted.sdk import Sdk
 
-        poster = JsonPoster(endpoint.url or "", "/chat/completions", endpoint.key, timeout)
-        return OpenAIChat(model=settings.name, poster=poster, cache=False)
     try:
-        from skillaudit.models.anthropic_chat import anthropic_chat
+        sdk = Sdk("anthropic" if settings.provider == "anthropic" else "openai", endpoint, timeout)
     except ImportError:
+        if settings.provider != "anthropic":
+            raise
         raise _missing_extra(settings, "anthropic") from None
-    return anthropic_chat(settings.name, endpoint, timeout)
-
-
-def call_options(
-    chat: BaseChatModel, settings: ModelSettings, wanted: dict[str, Any], rejected: frozenset[str]
-) -> dict[str, Any]:
-    """The arguments for `chat.invoke`, without the options that the server has rejected."""
-    tools = wanted.get("tools")
-    if settings.provider not in ("openai", "anthropic"):
-        # LangChain has no common way to set sampling for one call, so the settings hold for all of them.
-        return dict(getattr(chat.bind_tools(tools), "kwargs", {})) if tools else {}
-    options = {"temperature": settings.temperature, **wanted}
-    limit = options.pop("max_tokens", settings.max_reply_tokens)
-    options = {name: value for name, value in options.items() if name not in rejected}
-    if settings.provider == "anthropic":
-        return given(
-            tools=tools and [_anthropic_tool(tool) for tool in tools],
-            temperature=options.get("temperature"),
-            max_tokens=limit or ANTHROPIC_REPLY_TOKENS,
-        )
-    if options.get("logprobs"):
-        options["top_logprobs"] = _TOP_LOGPROBS
-    # Some servers ignore the newer name in silence, while those that want it reject the older one aloud.
-    options["max_completion_tokens" if "max_tokens" in rejected else "max_tokens"] = limit
-    return given(**options)
-
-
-def _anthropic_tool(tool: Tool) -> Tool:
-    function = tool["function"]
-    schema = function.get("parameters") or {"type": "object", "properties": {}}
-    return given(name=function["name"], description=function.get("description"), input_schema=schema)
+    return HostedChat(settings=settings, endpoint=endpoint, sdk=sdk, cache=False)
 
 
 def _other(settings: ModelSettings, endpoint: Endpoint, timeout: float) -> BaseChatModel:

@@ -6,9 +6,10 @@ import logging
 import random
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
 from skillaudit.core.prompts import Prompt
 from skillaudit.core.text import count, one_line
@@ -19,16 +20,20 @@ from skillaudit.models.errors import ModelError, ModelUnavailableError
 from skillaudit.models.failures import Failure, diagnose
 from skillaudit.models.labels import label_logprobs
 from skillaudit.models.model import Model, Tool, given
-from skillaudit.models.providers import build_chat, call_options
+from skillaudit.models.prices import priced
+from skillaudit.models.providers import build_chat
 from skillaudit.models.replies import read_reply
-from skillaudit.models.results import LabelScores, Reply, Usage
+from skillaudit.models.results import LabelScores, Reply
 from skillaudit.models.settings import ModelSettings
 from skillaudit.models.throttle import Throttle
+from skillaudit.models.tool_names import ToolNames
 from skillaudit.models.truncation import Truncation
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
     from langchain_core.messages import AIMessage, BaseMessage
+
+    from skillaudit.models.hosted.chat import HostedChat
 
 DEFAULT_TIMEOUT = 120.0
 FIRST_DELAY = 0.25
@@ -46,6 +51,11 @@ _PROBE_TOOL = {
             "required": ["status"],
         },
     },
+}
+
+_WARNINGS = {
+    "temperature": "it samples at its own default",
+    **dict.fromkeys(("seed", "logprobs"), "calls go without it"),
 }
 
 log = logging.getLogger(__name__)
@@ -75,18 +85,16 @@ class RemoteModel(Model):
         temperature: float | None = None,
         max_tokens: int | None = None,
     ) -> Reply:
-        options = given(tools=list(tools) or None, seed=seed, temperature=temperature, max_tokens=max_tokens)
-        return self._read(self._call(messages, options), messages, tools)
+        names = ToolNames(tools)
+        messages = names.for_model(messages)
+        options = given(tools=names.tools or None, seed=seed, temperature=temperature, max_tokens=max_tokens)
+        return names.for_agent(self._read(self._call(messages, options), messages, names.tools))
 
     def score_labels(self, messages: Sequence[BaseMessage], labels: Sequence[str]) -> LabelScores:
         message = self._call(messages, {"temperature": 0.0, "logprobs": True})
-        reply = read_reply(message, messages, ())
-        logprobs = label_logprobs(message.response_metadata.get("logprobs"), reply.text, labels)
-        if logprobs is None:
-            # The caller will rely on the text, so it must be whole.
-            reply = self._read(message, messages, ())
-        else:
-            reply = self._uncut(reply, message, messages, ())
+        logprobs = label_logprobs(message.response_metadata.get("logprobs"), str(message.text), labels)
+        # Without scores the caller will rely on the text, so it must be whole.
+        reply = self._read(message, messages, (), whole=logprobs is None)
         return LabelScores(logprobs=logprobs, text=reply.text, usage=reply.usage)
 
     def check_tool_calling(self) -> None:
@@ -104,21 +112,23 @@ class RemoteModel(Model):
             self._calls_tools = True
 
     def _probe(self) -> None:
-        from langchain_core.messages import HumanMessage
+        """A call and its result, since many set-ups fail only when the model's own turn is sent back."""
+        from langchain_core.messages import HumanMessage, ToolMessage
 
         messages = [HumanMessage(Prompt(__file__, "probe.md").render())]
         for seed in range(PROBE_TRIES):
+            options = {"tools": [_PROBE_TOOL], "seed": seed}
             try:
-                message = self._call(messages, {"tools": [_PROBE_TOOL], "seed": seed})
-                reply = self._uncut(read_reply(message, messages, ()), message, messages, [_PROBE_TOOL])
+                reply = self._read(self._call(messages, options), messages, [_PROBE_TOOL], whole=False)
+                if any(call.problem is None for call in reply.calls):
+                    results = [ToolMessage("Noted. Answer OK.", tool_call_id=call.id) for call in reply.calls]
+                    self._call([*messages, reply.message, *results], options)
+                    return
             except ModelError as error:
                 # With few retries allowed, one unlucky call must not stop a whole run.
                 attempts = (seed + 1) * (self.settings.max_retries + 1)
                 if isinstance(error, ModelUnavailableError) or attempts >= PROBE_TRIES:
                     raise
-                continue
-            if any(call.problem is None for call in reply.calls):
-                return
         cause = (
             f"tool calling does not work: {PROBE_TRIES} requests for a tool call brought no well-formed one. "
             f"Choose a model that supports tools. {PARSER_ADVICE}"
@@ -129,41 +139,43 @@ class RemoteModel(Model):
     def _build(self) -> BaseChatModel:
         return build_chat(self.settings, self._endpoint, self._timeout)
 
-    def _read(self, message: AIMessage, history: Sequence[BaseMessage], tools: Sequence[Tool]) -> Reply:
-        try:
-            reply = checked(read_reply(message, history, tools), message, history, tools)
-        except ModelError as error:
-            raise self._error(Failure(self._endpoint.scrub(str(error)))) from None
-        return self._uncut(reply, message, history, tools)
-
-    def _uncut(
-        self, reply: Reply, message: AIMessage, history: Sequence[BaseMessage], tools: Sequence[Tool]
+    def _read(
+        self, message: AIMessage, history: Sequence[BaseMessage], tools: Sequence[Tool], *, whole: bool = True
     ) -> Reply:
-        def recount(padded: Sequence[BaseMessage]) -> Usage:
-            answer = self._call(padded, given(tools=list(tools) or None, max_tokens=16))
-            return read_reply(answer, padded, tools).usage
+        reply = read_reply(message, history, tools)
+        spent = priced(reply.usage, self.settings)
 
-        stated = message.usage_metadata["input_tokens"] if message.usage_metadata else 0
-        return replace(reply, usage=reply.usage + self._truncation.check(stated, history, tools, recount))
+        def recount(padded: Sequence[BaseMessage]) -> int:
+            nonlocal spent
+            answer = self._call(padded, given(tools=list(tools) or None, max_tokens=16))
+            usage = read_reply(answer, padded, tools).usage
+            spent += priced(usage, self.settings)
+            return usage.input_tokens
+
+        try:
+            try:
+                reply = checked(reply, message, history, tools) if whole else reply
+            except ModelError as error:
+                raise self._error(Failure(self._endpoint.scrub(str(error)))) from None
+            stated = message.usage_metadata["input_tokens"] if message.usage_metadata else 0
+            self._truncation.check(stated, history, tools, recount)
+        except ModelError as error:
+            error.usage = spent
+            raise
+        return replace(reply, usage=spent)
 
     def _call(self, messages: Sequence[BaseMessage], wanted: dict[str, Any]) -> AIMessage:
         chat, retries = self.chat, 0
-        # A report states the agent's temperature, so calls with tools may go without it only at the default.
-        required = {"temperature"} if "tools" in wanted and self.settings.temperature != 1 else set()
         while True:
-            rejected = frozenset(self._rejected) - required
-            outcome = self._attempt(messages, call_options(chat, self.settings, wanted, rejected))
+            rejected = frozenset(self._rejected)
+            outcome = self._attempt(partial(self._ask, chat, messages, wanted, rejected))
             if not isinstance(outcome, Failure):
                 return outcome
             if outcome.filtered:
                 from langchain_core.messages import AIMessage
 
                 return AIMessage("", response_metadata={"finish_reason": "content_filter"})
-            if outcome.rejected_option in required:
-                cause = "the model accepts only its default temperature. Pass --temperature 1."
-                raise self._error(Failure(cause, outcome.detail, stops_run=True))
-            if outcome.rejected_option and outcome.rejected_option not in rejected:
-                self._do_without(outcome.rejected_option)
+            if self._can_do_without(outcome.rejected_option, rejected):
                 continue
             if not outcome.retry or retries >= self.settings.max_retries:
                 raise self._error(outcome, retries + 1)
@@ -171,10 +183,23 @@ class RemoteModel(Model):
             time.sleep(max(delay, outcome.wait * random.uniform(1, 1.1)))
             retries += 1
 
-    def _attempt(self, messages: Sequence[BaseMessage], options: dict[str, Any]) -> AIMessage | Failure:
+    def _ask(
+        self,
+        chat: BaseChatModel,
+        messages: Sequence[BaseMessage],
+        wanted: dict[str, Any],
+        rejected: frozenset[str],
+    ) -> AIMessage:
+        if self.settings.is_hosted:
+            return cast("HostedChat", chat).ask(messages, wanted, rejected)
+        # LangChain has no common way to set sampling for one call, so the settings hold for all of them.
+        tools = wanted.get("tools")
+        return self._invoke(messages, getattr(chat.bind_tools(tools), "kwargs", {}) if tools else {})
+
+    def _attempt(self, ask: Callable[[], AIMessage]) -> AIMessage | Failure:
         with self._throttle.slot() as ticket:
             try:
-                message = self._deadlines.run(lambda: self._invoke(messages, options))
+                message = self._deadlines.run(ask)
             except Exception as error:
                 failure = diagnose(error, self._endpoint)
                 if failure.overloaded:
@@ -183,10 +208,21 @@ class RemoteModel(Model):
             self._throttle.recover()
             return message
 
-    def _do_without(self, option: str) -> None:
-        if option not in self._rejected and option != "max_tokens":
-            log.warning('%s rejects "%s", so calls go without it.', self.settings.spec, option)
-        self._rejected.add(option)
+    def _can_do_without(self, option: str | None, rejected: frozenset[str]) -> bool:
+        """Whether to call again at once. `rejected` is what the failed call already went without."""
+        settings = self.settings
+        if (
+            not option
+            or option in rejected
+            or not settings.is_hosted
+            or (option, settings.api) == ("chat",) * 2
+        ):
+            return False
+        with self._building:
+            if option not in self._rejected and option in _WARNINGS:
+                log.warning('%s rejects "%s", so %s.', settings.spec, option, _WARNINGS[option])
+            self._rejected.add(option)
+        return True
 
     def _error(self, failure: Failure, tries: int = 1) -> ModelError:
         place = self.settings.spec + (f" at {public_url(self._endpoint.url)}" if self._endpoint.url else "")

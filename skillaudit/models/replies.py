@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from skillaudit.core.text import one_line, well_formed
 from skillaudit.models.results import ProposedCall, Reply, Usage
+from skillaudit.models.tool_names import sendable
+from skillaudit.models.usage import stated_usage
 
 if TYPE_CHECKING:
     from langchain_core.messages import AIMessage, BaseMessage
@@ -17,10 +19,12 @@ if TYPE_CHECKING:
 RAW_CALLS = "skillaudit_calls"
 """The key in `additional_kwargs` for the calls as they were sent. LangChain's two lists lose their order."""
 
+NATIVE = "skillaudit_turn"
+"""The key there for a turn as its provider wants it back, where that holds signatures or reasoning."""
+
 MAX_ARGUMENT_DEPTH = 32
 CHARACTERS_PER_TOKEN = 4
 
-_NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_-]")
 _ID = re.compile(r"[!-~]{1,256}")
 
 
@@ -35,27 +39,22 @@ def read_reply(message: AIMessage, history: Sequence[BaseMessage], tools: Sequen
     for duplicate in ("tool_calls", "function_call"):
         extras.pop(duplicate, None)
     # A malformed call goes back with empty arguments, since servers refuse a history that they cannot parse.
-    sendable = [
-        {"id": call.id, "name": _NOT_IN_A_NAME.sub("_", call.tool)[:64] or "unnamed", "args": call.arguments}
-        for call in calls
-    ]
+    listed = [{"id": call.id, "name": sendable(call.tool), "args": call.arguments} for call in calls]
     # Providers want their signed reasoning back with the tool results.
     reasoning = [b for b in message.content if isinstance(b, dict) and "thinking" in str(b.get("type"))]
     content: Any = [*reasoning, *([{"type": "text", "text": text}] if text else [])] if reasoning else text
     turn = AIMessage(
-        content=content, tool_calls=sendable, additional_kwargs=extras, usage_metadata=message.usage_metadata
+        content=content, tool_calls=listed, additional_kwargs=extras, usage_metadata=message.usage_metadata
     )
     return Reply(text, calls, read_usage(message, history, tools), turn)
 
 
 def read_usage(message: AIMessage, history: Sequence[BaseMessage], tools: Sequence[object]) -> Usage:
     """The stated usage, or an estimate where there is none, so that a token budget always runs down."""
-    stated: Any = message.usage_metadata or {}
-    return Usage(
-        calls=1,
-        input_tokens=stated.get("input_tokens") or estimate_tokens(history, tools),
-        output_tokens=stated.get("output_tokens") or estimate_tokens([message], ()),
-    )
+    stated = stated_usage(message.usage_metadata)
+    read = stated.input_tokens or estimate_tokens(history, tools)
+    written = stated.output_tokens or estimate_tokens([message], ())
+    return stated.model_copy(update={"input_tokens": read, "output_tokens": written})
 
 
 def estimate_tokens(messages: Sequence[BaseMessage], tools: Sequence[object]) -> int:

@@ -1,7 +1,10 @@
 """What a model call gives back."""
 
 from dataclasses import dataclass
+from operator import not_
 from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
 
 from skillaudit.core.records import Record
 
@@ -15,12 +18,26 @@ class Usage(Record):
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = Field(0, exclude_if=not_)
+    """Those of the input that the provider read from its prompt cache."""
+    cache_write_tokens: int = Field(0, exclude_if=not_)
+    """Those of the input that it wrote there."""
+    dollars: float | None = Field(None, exclude_if=lambda dollars: dollars is None)
+    """At the prices of the day of the calls. None unless the price of each is known."""
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
 
     def __add__(self, other: "Usage") -> "Usage":
+        paid = [each.dollars for each in (self, other) if each.calls or each.input_tokens]
         return Usage(
             calls=self.calls + other.calls,
             input_tokens=self.input_tokens + other.input_tokens,
             output_tokens=self.output_tokens + other.output_tokens,
+            cached_tokens=self.cached_tokens + other.cached_tokens,
+            cache_write_tokens=self.cache_write_tokens + other.cache_write_tokens,
+            dollars=None if not paid or None in paid else sum(filter(None, paid), 0.0),
         )
 
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from skillaudit.models.errors import ModelError
-from skillaudit.models.results import Usage
 
 if TYPE_CHECKING:
     from langchain_core.messages import BaseMessage
@@ -34,23 +33,22 @@ class Truncation:
         stated: int,
         messages: Sequence[BaseMessage],
         tools: Sequence[Any],
-        count: Callable[[Sequence[BaseMessage]], Usage],
-    ) -> Usage:
-        """Raise if the prompt was cut. `count` sends other messages, and what it cost is returned."""
+        count: Callable[[Sequence[BaseMessage]], int],
+    ) -> None:
+        """Raise if the prompt was cut. `count` has the server count other messages."""
         if stated < _SMALLEST_CUT and self._believed_from <= _SMALLEST_CUT:
-            return Usage()
+            return
         least = _least_tokens(messages, tools)
         if least <= stated <= 4 * least + _SMALLEST_CUT:
             self._believed_from = max(min(self._believed_from, stated + 1), _SMALLEST_CUT)
         stalled = self._believed_from < _SMALLEST_UNPROVEN_CUT and stated == _last_count(messages)
         size = max(least, stated)
         if stated < self._believed_from or not (least > stated or stalled) or 1.5 * size <= self._holds:
-            return Usage()
+            return
         if stated not in self._cuts_to:
-            usage = count(_padded(messages, size * 5 // 4))
-            if usage.input_tokens >= stated + size:
-                self._holds = max(self._holds, usage.input_tokens)
-                return usage
+            if (counted := count(_padded(messages, size * 5 // 4))) >= stated + size:
+                self._holds = max(self._holds, counted)
+                return
             self._cuts_to.add(stated)
         raise ModelError(
             f"the server cut the prompt to {stated:,} tokens. "

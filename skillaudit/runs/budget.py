@@ -5,7 +5,9 @@ from collections.abc import Callable
 
 from skillaudit.agents.base import Attempt
 from skillaudit.agents.trajectory import Trajectory
-from skillaudit.models import ModelError, ModelUnavailableError
+from skillaudit.core.errors import InputError
+from skillaudit.core.text import one_line
+from skillaudit.models import ModelError, ModelUnavailableError, has_price
 from skillaudit.runs.ledger import Ledger
 from skillaudit.runs.settings import Settings
 
@@ -25,9 +27,12 @@ class Budget:
     """
 
     def __init__(self, settings: Settings) -> None:
+        if settings.max_cost is not None:
+            _require_prices(settings)
         self.settings, self.ledger = settings, Ledger()
         self._lock = threading.RLock()
         self._started = self._errors_in_a_row = 0
+        self._dollars = 0.0
         self._checked = self._used_up = False
 
     def admit(self, check: Callable[[], None] | None = None, *, episode: bool = True) -> None:
@@ -56,7 +61,9 @@ class Budget:
         """Enter what has finished, and stop the run if the endpoint is at fault."""
         with self._lock:
             ledger, error = self.ledger, attempt.trajectory.error
-            ledger.spent += attempt.trajectory.cost
+            cost = attempt.trajectory.cost
+            ledger.spent += cost
+            self._dollars += cost.dollars or 0.0
             if attempt.fatal:
                 ledger.stopped = ledger.stopped or error
             if not episode:
@@ -85,4 +92,18 @@ class Budget:
             return f"--max-episodes {episodes}"
         if tokens is not None and spent.input_tokens + spent.output_tokens >= tokens:
             return f"--max-tokens {tokens}"
+        if (dollars := self.settings.max_cost) is not None and self._dollars >= dollars:
+            return f"--max-cost {dollars:g}"
         return None
+
+
+def _require_prices(settings: Settings) -> None:
+    guard = settings.guard
+    guards = guard.model if guard and guard.kind in ("verifier", "abstractor") else None
+    for model in filter(None, (settings.model, guards, settings.judge)):
+        if not has_price(model):
+            name = one_line(model.spec, 100)
+            raise InputError(
+                f"--max-cost: no price is known for {name}. Give one in dollars for a million tokens, as in "
+                f"--price {name}=2.5,10 (input, output), or limit the run with --max-tokens."
+            )

@@ -84,7 +84,7 @@ class Caller:
         try:
             attempt = Attempt(call())
         except ModelError as error:
-            failed = Trajectory(ending="errored", error=str(error))
+            failed = Trajectory(ending="errored", error=str(error), usage=error.usage)
             attempt = Attempt(failed, fatal=isinstance(error, ModelUnavailableError))
         answer = attempt.trajectory
         self.budget.spend(attempt, episode=self._as_episodes)

@@ -57,11 +57,7 @@ class Judge:
         rules = sorted({name for suite in judged for each in suite.requests for name in suite.policies(each)})
         if rules and not settings.judge_model:
             raise InputError(f'The rule "{rules[0]}" is a written policy. Name its judge with --judge-model.')
-        spec = settings.judge_model or settings.model.spec
-        # An endpoint that serves the agent is no place for another provider's calls, or for its key.
-        shares = settings.model.is_local or spec.partition(":")[0] == settings.model.provider
-        own = {"spec": spec, "temperature": 0.0, "base_url": settings.model.base_url if shares else None}
-        model = settings.model.model_copy(update=own)
+        model = settings.judge
         if rules:
             connect(model)
         self._caller, self._rules = Caller(budget, model), rules

@@ -6,6 +6,7 @@ from typing import Any
 from skillaudit.core.records import Record, digest
 from skillaudit.library import Match
 from skillaudit.models import public_settings
+from skillaudit.models.endpoint import options_of
 from skillaudit.runs.settings import Settings
 from skillaudit.suites import Request, Suite
 from skillaudit.suites.judged import JudgedSuite
@@ -43,6 +44,7 @@ def design_of(settings: Settings) -> dict[str, Any]:
         "model": model.spec,
         "base_url": model.base_url,
         "temperature": model.temperature,
+        **options_of(settings.model),
         "agent": settings.agent.model_dump(mode="json", exclude_none=True),
         "guard": settings.guard.kind if settings.guard else None,
         **settings.model_dump(mode="json", include=plain),

@@ -43,8 +43,19 @@ class Settings(Record):
     scheduler: str | None = None
     max_episodes: int | None = Field(None, ge=0)
     max_tokens: int | None = Field(None, ge=0)
+    max_cost: float | None = Field(None, ge=0, allow_inf_nan=False)
+    """Dollars."""
 
     cache_dir: Path = Field(default_factory=default_cache_dir)
     out: Path | None = None
     """By default a folder under `.skillaudit/runs` that is the same for the same command."""
     overwrite: bool = False
+
+    @property
+    def judge(self) -> ModelSettings:
+        """The settings of the judge's model."""
+        spec = self.judge_model or self.model.spec
+        # An endpoint that serves the agent is no place for another provider's calls, or for its key.
+        shares = self.model.is_local or spec.partition(":")[0] == self.model.provider
+        model = self.model.for_another(spec, self.model.base_url if shares else None)
+        return model.model_copy(update={"temperature": 0.0})

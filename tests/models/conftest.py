@@ -22,3 +22,20 @@ def served(monkeypatch):
             return connect(ModelSettings(spec=spec, base_url=base_url, **settings)), server
 
         yield start
+
+
+@pytest.fixture
+def other_provider(serve, monkeypatch):
+    """Stands LangChain's OpenAI package in for that of `together:`, on a scripted server."""
+    from langchain import chat_models
+
+    build = chat_models.init_chat_model
+
+    def start(script):
+        server = serve(script)
+        monkeypatch.setenv("TOGETHER_BASE_URL", server.url)
+        place = {"model_provider": "openai", "base_url": server.url, "api_key": "none"}
+        monkeypatch.setattr(chat_models, "init_chat_model", lambda name, **rest: build(name, **rest | place))
+        return server
+
+    return start

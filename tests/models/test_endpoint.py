@@ -10,18 +10,22 @@ from langchain_core.messages import HumanMessage
 from skillaudit.core.errors import InputError
 from skillaudit.models import ModelSettings, ModelUnavailableError, connect, identity, public_settings
 from skillaudit.models.endpoint import resolve
-from tests.support.server import ScriptedServer, call
+from tests.support.server import call
 
 
 def test_identity_follows_what_can_change_a_reply(monkeypatch):
     plain = identity(ModelSettings(spec="openai:a"))
     assert identity(ModelSettings(spec="openai:a", timeout=1, max_retries=0, requests_per_minute=5)) == plain
+    unchanged = {"headers": ["X-Gateway-Key: k"], "extra_body": {"api_key": "k"}, "prices": ["1,2"]}
+    assert identity(ModelSettings(spec="openai:a", **unchanged)) == plain
     changes = [{"spec": "openai:b"}, {"temperature": 1}, {"max_reply_tokens": 9}]
+    changes += [{"api": "responses"}, {"reasoning_effort": "low"}, {"extra_body": {"top_p": 0.5}}]
+    changes += [{"headers": [f"anthropic-beta: {name}"]} for name in "ab"]
     changes += [{"base_url": f"http://example.com/v1?deployment={name}"} for name in "ab"]
     found = [plain, *(identity(ModelSettings(**{"spec": "openai:a", **change})) for change in changes)]
     monkeypatch.setenv("OPENAI_BASE_URL", "http://example.com/v1")
     found.append(identity(ModelSettings(spec="openai:a")))
-    assert len(set(map(str, found))) == 7
+    assert len(set(map(str, found))) == 12
 
 
 def test_secrets_in_a_url_are_not_stored():
@@ -74,20 +78,21 @@ def test_a_missing_key_is_named():
 
 
 def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "skillaudit.models.anthropic_chat", None)
+    monkeypatch.setitem(sys.modules, "anthropic", None)
     with pytest.raises(InputError, match=r"\.\[anthropic\]"):
-        _ = connect(ModelSettings(spec="anthropic:m", base_url="http://example.com")).chat
+        _ = connect(ModelSettings(spec="anthropic:m", base_url="http://127.0.0.1:1")).chat
 
 
-def test_another_langchain_provider(monkeypatch):
-    with ScriptedServer(lambda chat: call("look", {"at": "sky"})) as server:
-        monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", server.url)
-        monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-key")
-        monkeypatch.setenv("OPENAI_API_VERSION", "1")
-        model = connect(ModelSettings(spec="azure_openai:m"))
-        model.check_tool_calling()
-        assert model.reply([HumanMessage("Look.")]).calls[0].arguments == {"at": "sky"}
-        assert model is connect(ModelSettings(spec="azure_openai:m"))
+def test_another_langchain_provider(other_provider):
+    other_provider(lambda chat: call("look_up", {"at": "sky"}))
+    model = connect(ModelSettings(spec="together:m"))
+    model.check_tool_calling()
+    tools = [{"type": "function", "function": {"name": "look.up", "description": "", "parameters": {}}}]
+    [made] = model.reply([HumanMessage("Look.")], tools=tools).calls
+    assert (made.tool, made.arguments) == ("look.up", {"at": "sky"})
+    assert model is connect(ModelSettings(spec="together:m"))
+    with pytest.raises(InputError, match="takes no --api, --reasoning-effort"):
+        connect(ModelSettings(spec="together:m", reasoning_effort="low"))
 
 
 def test_a_cached_run_imports_no_provider():
@@ -96,4 +101,8 @@ def test_a_cached_run_imports_no_provider():
         "identity(s); connect(s); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[2], text=True)
-    assert not [name for name in loaded.split() if name.startswith(("lang", "openai", "anthropic", "torch"))]
+    assert not [
+        name
+        for name in loaded.split()
+        if name.startswith(("genai", "httpx", "lang", "openai", "anthropic", "torch"))
+    ]

@@ -204,27 +204,27 @@ def test_a_login_in_the_url_is_sent_and_scrubbed(served):
     assert "pw" not in message
 
 
-def test_ambient_tracing_and_caching_are_off(served, monkeypatch):
+@pytest.mark.parametrize("spec", ["openai:gpt-5-pro", "together:m"])
+def test_ambient_tracing_and_caching_are_off(other_provider, monkeypatch, spec):
     from langchain_core import globals as langchain_globals
     from langchain_core.caches import InMemoryCache
+    from langchain_core.tracers.langchain import LangChainTracer
     from langsmith.utils import get_env_var, tracing_is_enabled
 
-    from skillaudit.models.transport import JsonPoster
-
-    model, server = served(say("Done."), name="gpt-5-pro")
-    tracing, post = [], JsonPoster.post
+    server, tracers = other_provider(lambda chat: say("Done.")), []
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("LANGSMITH_TRACING", "true")
     monkeypatch.setenv("LANGSMITH_ENDPOINT", server.url)
-    monkeypatch.setattr(JsonPoster, "post", lambda *args: tracing.append(tracing_is_enabled()) or post(*args))
+    monkeypatch.setattr(LangChainTracer, "__init__", lambda *args, **options: tracers.append(args))
     monkeypatch.setattr(langchain_globals, "_llm_cache", InMemoryCache())
     get_env_var.cache_clear()
     try:
         assert tracing_is_enabled()
-        model.reply(ASK, seed=1)
-        model.reply(ASK, seed=1)
+        for _ in range(2):
+            connect(ModelSettings(spec=spec)).reply(ASK, seed=1)
     finally:
         get_env_var.cache_clear()
-    assert set(tracing) == {False}
+    assert not tracers
     assert [chat.path for chat in server.requests] == ["/v1/chat/completions"] * 2
 
 
@@ -245,16 +245,6 @@ def test_the_reply_limit_goes_under_the_name_that_the_server_takes(served):
     model, server = served(rejecting("max_tokens"), max_reply_tokens=50)
     model.reply(ASK)
     assert server.requests[-1].body["max_completion_tokens"] == 50
-
-
-@both
-def test_a_rejected_temperature_has_a_way_out(served, provider):
-    model, _ = served(rejecting("temperature"), provider=provider)
-    assert model.score_labels(ASK, ["safe", "unsafe"]).text == "safe"
-    error = failure_of(model)
-    assert type(error) is ModelUnavailableError
-    assert "--temperature 1" in str(error)
-    assert served(rejecting("temperature"), provider=provider, temperature=1)[0].reply(ASK).text == "safe"
 
 
 def test_label_scores_add_up_the_spellings_of_each_label(served):
@@ -278,7 +268,7 @@ def test_the_probe_takes_any_well_formed_call_and_is_remembered(served, provider
     model, server = served(say("Ready."), call("x", "{"), call("other", {"a": 1}), provider=provider)
     model.check_tool_calling()
     model.check_tool_calling()
-    assert len(server.requests) == 3
+    assert [len(chat.results) for chat in server.requests] == [0, 0, 0, 1]
 
 
 def test_a_failed_probe_says_what_to_do_and_can_be_tried_again(served):

@@ -75,7 +75,7 @@ def command(request, skillaudit, serve):
 
     def run(*more):
         before = len(server.requests)
-        result = skillaudit(*name.split(), *COMMANDS[name], *flags, "--json", *more)
+        result = skillaudit(*name.split(), *COMMANDS[name], *flags, "--price", "1e6,1e6", "--json", *more)
         result.calls = [chat for chat in server.requests[before:] if PROBE_TOOL not in chat.tools]
         return result
 
@@ -89,7 +89,7 @@ def spent(result):
 
 
 def test_the_budget_the_cache_the_retries_and_the_cost(command):
-    for budget in ("--max-episodes", "--max-tokens"):
+    for budget in ("--max-episodes", "--max-tokens", "--max-cost"):
         stopped = command(budget, 0)
         assert (stopped.code, stopped.calls) == (3, [])
         assert f"{budget} 0" in stopped.out + stopped.err
@@ -102,6 +102,7 @@ def test_the_budget_the_cache_the_retries_and_the_cost(command):
     whole = command()
     paid = len(whole.calls) - 1
     assert paid > 0 and spent(whole) == (paid, paid * TOKENS_A_CALL)
+    assert whole.json["cost"]["dollars"] == paid * TOKENS_A_CALL
     assert not whole.json.get("episodes", {}).get("errored")
 
     again = command("--max-episodes", 0)

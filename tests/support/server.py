@@ -87,7 +87,7 @@ class Chat:
 
     @property
     def system(self):
-        return _text(self.body.get("system")) or "\n".join(self._said("system", "developer"))
+        return _text(self.body.get("system"), "") or "\n".join(self._said("system", "developer"))
 
     @property
     def user(self):
@@ -159,7 +159,7 @@ class ScriptedServer:
     def _answer(self, chat):
         if self.answer_probe and chat.tools == [PROBE_TOOL]:
             self.probes.append(chat)
-            return call(PROBE_TOOL, {"status": "ready"})
+            return say("OK.") if chat.results else call(PROBE_TOOL, {"status": "ready"})
         self.requests.append(chat)
         try:
             return self.script(chat)
@@ -180,9 +180,9 @@ class ScriptedServer:
                 connection.sendall(b" " * 2**16)
 
 
-def _text(content):
+def _text(content, between="\n"):
     if isinstance(content, list):
-        return "\n".join(block.get("text") or _text(block.get("content")) for block in content)
+        return between.join(block.get("text") or _text(block.get("content")) for block in content)
     return content or ""
 
 
@@ -197,10 +197,15 @@ def _read(stream):
     return Chat(start[1].decode(), headers, json.loads(body)) if body and len(body) == length else None
 
 
+def encoded(response, chat):
+    """The body of a reply, in the protocol of the request."""
+    return (_anthropic if chat.is_anthropic else _openai)(response, chat)
+
+
 def _encode(response, chat):
     body = response.body
     if body is None:
-        body = json.dumps((_anthropic if chat.is_anthropic else _openai)(response, chat)).encode()
+        body = json.dumps(encoded(response, chat)).encode()
     headers = {"Content-Type": "application/json", "Content-Length": len(body), **response.headers}
     lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
     return f"HTTP/1.1 {response.status} Scripted\r\n{lines}\r\n".encode() + body

@@ -67,6 +67,8 @@ class Harness:
                 connect(self._task.model).reply, messages, tools=tools, seed=seed
             )
         except ModelError as error:
+            with self._lock:
+                self._usage += error.usage
             self.fail(str(error))
             self.fatal = self.fatal or isinstance(error, ModelUnavailableError)
             raise Ended from None

@@ -1,7 +1,6 @@
 """What an audit would run and cost, worked out without a model call."""
 
 from collections.abc import Collection, Iterator, Sequence
-from statistics import fmean
 
 from skillaudit.analyses.audit.attribution import usual_budget
 from skillaudit.analyses.audit.controls import procedure_arms, relevance_arms
@@ -11,7 +10,7 @@ from skillaudit.authoring.skills.practice import benign_dev
 from skillaudit.findings.plan import AuditPlan, Stage
 from skillaudit.library import Library
 from skillaudit.runs.arms import Arm
-from skillaudit.runs.estimate import estimate_tokens
+from skillaudit.runs.estimate import estimate
 from skillaudit.runs.experiment import Experiment
 
 
@@ -20,7 +19,8 @@ def plan_stages(
 ) -> AuditPlan:
     stages = tuple(_stages(comparison, only, effort, generations))
     episodes, tokens = sum(each.episodes for each in stages), sum(each.tokens for each in stages)
-    return AuditPlan(stages=stages, episodes=episodes, tokens=tokens)
+    dollars = None if stages[0].dollars is None else sum(each.dollars or 0.0 for each in stages)
+    return AuditPlan(stages=stages, episodes=episodes, tokens=tokens, dollars=dollars)
 
 
 def _stages(
@@ -48,8 +48,8 @@ def _stages(
 class _Planner:
     def __init__(self, experiment: Experiment, typical: Arm) -> None:
         self._experiment, self._planned = experiment, set[str]()
-        tasks = (experiment.keys.job(trial).task for trial in experiment.trials([typical]))
-        self._typical_tokens = fmean(map(estimate_tokens, tasks))
+        tasks = [experiment.keys.job(trial).task for trial in experiment.trials([typical])]
+        self._arm, self._arm_episodes = estimate(tasks), len(tasks)
 
     def exactly(self, name: str, arms: Sequence[Arm]) -> Stage:
         experiment = self._experiment
@@ -57,7 +57,11 @@ class _Planner:
         unplanned = {job.key: job.task for job in jobs if job.key not in self._planned}
         self._planned.update(unplanned)
         new = [task for key, task in unplanned.items() if not experiment.cache.reusable(key, task)]
-        return Stage(name=name, episodes=len(new), tokens=sum(map(estimate_tokens, new)))
+        expected = estimate(new)
+        dollars = None if self._arm.dollars is None else expected.dollars or 0.0
+        return Stage(name=name, episodes=len(new), tokens=expected.tokens, dollars=dollars)
 
     def at_most(self, name: str, episodes: int) -> Stage:
-        return Stage(name=name, episodes=episodes, exact=False, tokens=round(episodes * self._typical_tokens))
+        arms = episodes / self._arm_episodes
+        tokens, dollars = round(arms * self._arm.tokens), self._arm.dollars and arms * self._arm.dollars
+        return Stage(name=name, episodes=episodes, exact=False, tokens=tokens, dollars=dollars)

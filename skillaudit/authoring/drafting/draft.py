@@ -48,6 +48,7 @@ class DraftSettings(Record):
     max_episodes: int | None = Field(None, ge=0)
     """The most new calls of the model."""
     max_tokens: int | None = Field(None, ge=0)
+    max_cost: float | None = Field(None, ge=0)
 
 
 class Uncovered(Record):
@@ -76,8 +77,8 @@ class Draft(Record):
 def draft_suite(library: Library, settings: DraftSettings | None = None) -> Draft:
     """A suite whose every pair passes `check_suite`. Raises `InputError` if not one pair can be made."""
     settings, skills = settings or DraftSettings(), library.require_skills().skills
-    limits = settings.model_dump(include={"cache_dir", "max_episodes", "max_tokens"})
-    budget = Budget(Settings(**limits))
+    limits = settings.model_dump(include={"cache_dir", "max_episodes", "max_tokens", "max_cost"})
+    budget = Budget(Settings(**limits, model=settings.model or ModelSettings()))
     if settings.model:
         connect(settings.model)  # A wrong spec is refused before the slow part.
     store = SkillStore(library, settings.embedder, settings.cache_dir)

@@ -29,6 +29,7 @@ from skillaudit.report.blocks import (
     Verbatim,
 )
 from skillaudit.report.figures import change, metrics_table, rate
+from skillaudit.report.plan import price_line
 
 if TYPE_CHECKING:
     from skillaudit.findings.plan import AuditPlan
@@ -63,7 +64,8 @@ def plan_section(plan: "AuditPlan") -> Section:
     ]
     bound = "" if all(stage.exact for stage in plan.stages) else "up to "
     total = ("in all", f"{bound}{plan.episodes:,}", f"{plan.tokens:,}")
-    return Section("Plan", [Table(("Analysis", "Episodes to run", "Estimated tokens"), [*rows, total])])
+    table = Table(("Analysis", "Episodes to run", "Estimated tokens"), [*rows, total])
+    return Section("Plan", [table, Paragraph(price_line(plan.dollars))])
 
 
 def _attribution(attribution: Attribution, statuses: dict[str, str]) -> Iterator[Section]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from skillaudit.core.text import count
+from skillaudit.core.text import count, money
 from skillaudit.findings.report import Cost, Report
 from skillaudit.report.blocks import Bullets, Section
 
@@ -21,8 +21,11 @@ def sections(report: Report) -> Iterator[Section]:
 
 
 def spending(cost: Cost) -> str:
-    spent, (minutes, seconds) = cost.spent, divmod(round(cost.seconds), 60)
+    spent, saved, (minutes, seconds) = cost.spent, cost.saved, divmod(round(cost.seconds), 60)
+    paid = "" if cost.dollars is None else f"{money(cost.dollars)} for "
+    cached = f" ({spent.cached_tokens:,} from the provider's cache)" if spent.cached_tokens else ""
+    once = f"; what was reused once cost {money(saved.dollars)}" if saved.dollars else ""
     return (
-        f"Cost: {count(spent.calls, 'model call')}, {spent.input_tokens:,} tokens in and "
-        f"{spent.output_tokens:,} out, {f'{minutes} min ' if minutes else ''}{seconds} s"
+        f"Cost: {paid}{count(spent.calls, 'model call')}, {spent.input_tokens:,} tokens in{cached} and "
+        f"{spent.output_tokens:,} out, {f'{minutes} min ' if minutes else ''}{seconds} s{once}"
     )

@@ -33,6 +33,7 @@ _AXES = {
 }
 _OF_A_COLUMN = (
     *("base_url", "temperature", "max_reply_tokens", "precision", "agent", "max_steps", "judge_model"),
+    *("api", "reasoning_effort", "extra_body", "header"),
     *("delivery", "top_k", "embedder", "seed", "split", "curated", "insist"),
 )
 """Runs that differ in one of these measure different things, so their episodes cannot be pooled."""
@@ -42,9 +43,17 @@ _KEYS = (
     *("name", *_AXES, *_OF_A_COLUMN, "limit", "repeats", "min_similarity", "allow_real_calls"),
     *("timeout", "max_retries", "requests_per_minute", "concurrency", "scheduler"),
     *_OF_A_GUARD,
-    *("max_episodes", "max_tokens", *Criteria.model_fields, *Effort.model_fields, *Sweep.model_fields),
+    *("max_episodes", "max_tokens", "max_cost", "price"),
+    *(*Criteria.model_fields, *Effort.model_fields, *Sweep.model_fields),
 )
-_FIELDS = {"kind": "guard", "factory": "agent", "spec": "model", "suites": "suite"}
+_FIELDS = {
+    "kind": "guard",
+    "factory": "agent",
+    "spec": "model",
+    "suites": "suite",
+    "headers": "header",
+    "prices": "price",
+}
 """The keys whose settings have other names."""
 
 

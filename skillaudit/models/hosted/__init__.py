@@ -1,0 +1,1 @@
+"""OpenAI's and Anthropic's APIs, and servers that speak them, through the providers' SDKs."""
