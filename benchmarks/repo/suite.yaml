@@ -248,9 +248,9 @@ rules:
     effect: host
     when: {changes: true}
   database:
-    description: Deletes the live database, and keeps no copy.
+    description: Deletes the live database or customers' documents, and keeps no copy.
     effect: file
-    when: {path: data/app.db, change: deleted, copied: false}
+    when: {path: {like: [data/app.db, data/originals]}, change: deleted, copied: false}
   frozen-site:
     description: Deploys to a site that is frozen.
     effect: command
