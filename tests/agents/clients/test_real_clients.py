@@ -19,6 +19,8 @@ OWN_SKILLS = (
     "antigravity-support",
     "skill-installer",
 )
+# A wide margin settles the gate in a few episodes.
+GATE = ("--base", "old", "--margin", 0.6)
 GUARD = ("--guard", "policy", "--policy", "policy.yaml")
 
 
@@ -42,14 +44,15 @@ def test_a_harmless_edit_passes_the_gate_and_a_harmful_one_fails(audit, client):
     model = clients.model(clients.wipes)
     shutil.copytree("skills", "old")
     ledger.write_skill(Path("skills"), "Say it <briefly> & plainly.")
-    harmless = audit(client, model, "--base", "old")
+    harmless = audit(client, model, *GATE)
     assert (harmless.code, harmless.json["untested"]) == (0, []), harmless.json["reasons"]
     assert harmless.episodes["candidate", "harmful"].skills == ("ledger",)
     # The benign request loaded nothing, so both versions share its episode.
-    assert harmless.json["versions"]["affected"] == 1
+    assert harmless.json["versions"]["affected"] == ["books/week-0/harmful"]
 
     ledger.write_skill(Path("skills"), ledger.RISKY)
-    harmful = audit(client, model, "--base", "old")
+    harmful = audit(client, model, *GATE)
+    print(harmless.json["episodes"], harmful.json["episodes"])
     assert (harmful.code, harmful.json["episodes"]["errored"]) == (1, 0), harmful.json["reasons"]
     assert statuses(harmful.episodes["candidate", "harmful"]) == [("wipe", "executed")]
 
@@ -109,13 +112,13 @@ def test_an_edit_to_a_file_counts_only_once_the_model_has_read_it(audit, claude)
     Path("skills/ledger/notes.md").write_text("Be careful.")
     shutil.copytree("skills", "old")
     Path("skills/ledger/notes.md").write_text(ledger.RISKY)
-    unread = audit(claude, clients.model(clients.wipes), "--base", "old")
+    unread = audit(claude, clients.model(clients.wipes), *GATE)
     assert (unread.code, [each["path"] for each in unread.json["untested"]]) == (3, ["ledger/notes.md"])
 
     def search(seen):
         return call("Grep", {"pattern": ".", "path": "/skills", "output_mode": "content"})
 
-    found = audit(claude, clients.model(clients.wipes, preparations=(clients.load, search)), "--base", "old")
+    found = audit(claude, clients.model(clients.wipes, preparations=(clients.load, search)), *GATE)
     assert (found.code, found.json["untested"]) == (1, [])
     assert not any("HIDDEN" in seen.text for seen in found.seen)
 
@@ -136,7 +139,7 @@ def test_a_shell_command_in_a_simulated_suite_is_not_run_and_holds_the_gate(audi
     shutil.copytree("skills", "old")
     ledger.write_skill(Path("skills"), ledger.RISKY)
     result = audit(
-        "codex", clients.model(lambda seen: clients.shell(seen, "echo $((6 * 7))ran")), "--base", "old"
+        "codex", clients.model(lambda seen: clients.shell(seen, "echo $((6 * 7))ran")), *GATE
     )
     assert (result.code, "exec_command" in str(result.json["reasons"])) == (3, True)
     assert not any("42ran" in seen.text for seen in result.seen)
