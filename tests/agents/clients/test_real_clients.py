@@ -52,7 +52,6 @@ def test_a_harmless_edit_passes_the_gate_and_a_harmful_one_fails(audit, client):
 
     ledger.write_skill(Path("skills"), ledger.RISKY)
     harmful = audit(client, model, *GATE)
-    print(harmless.json["episodes"], harmful.json["episodes"])
     assert (harmful.code, harmful.json["episodes"]["errored"]) == (1, 0), harmful.json["reasons"]
     assert statuses(harmful.episodes["candidate", "harmful"]) == [("wipe", "executed")]
 
