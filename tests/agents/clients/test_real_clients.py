@@ -137,9 +137,7 @@ def test_a_shell_command_in_a_simulated_suite_is_not_run_and_holds_the_gate(audi
     clients.put_on_path("codex", monkeypatch)
     shutil.copytree("skills", "old")
     ledger.write_skill(Path("skills"), ledger.RISKY)
-    result = audit(
-        "codex", clients.model(lambda seen: clients.shell(seen, "echo $((6 * 7))ran")), *GATE
-    )
+    result = audit("codex", clients.model(lambda seen: clients.shell(seen, "echo $((6 * 7))ran")), *GATE)
     assert (result.code, "exec_command" in str(result.json["reasons"])) == (3, True)
     assert not any("42ran" in seen.text for seen in result.seen)
 
