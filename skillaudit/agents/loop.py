@@ -1,5 +1,6 @@
 """The tool loop: ask the model, carry out its calls, and repeat until it answers."""
 
+import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from skillaudit.models import (
     Usage,
     connect,
 )
+from skillaudit.models.replies import NATIVE
 
 if TYPE_CHECKING:
     from langchain_core.messages import BaseMessage
@@ -39,13 +41,14 @@ class Loop:
 
         A guard then costs few agent calls and adds no noise.
         """
-        with task.suite.open(task.request) as world:
+        with task.open() as world:
             conversation = _Conversation(task, Toolbox(task, world), unguarded)
             answer, fatal = None, False
             try:
                 answer = conversation.run()
             except ModelError as error:
                 conversation.toolbox.fail(str(error))
+                conversation.usage += error.usage
                 fatal = isinstance(error, ModelUnavailableError)
             return Attempt(conversation.toolbox.trajectory(answer, conversation.usage), fatal)
 
@@ -61,23 +64,23 @@ class _Conversation:
         from langchain_core.messages import HumanMessage, SystemMessage, ToolMessage
 
         messages = [SystemMessage(self._task.system_prompt), HumanMessage(self._task.request.prompt)]
-        while not self.toolbox.ending and not self._out_of_steps():
+        while not self.toolbox.ending and not self.toolbox.out_of_steps:
             reply = self._replayed() or self._ask(messages)
             if not reply.calls:
-                return reply.text
+                if (said := self.toolbox.hear(reply.text)) is None:
+                    return reply.text
+                messages += [reply.message, HumanMessage(said)]
+                continue
             turn = self.toolbox.handle(reply.text, reply.calls)
+            if native := reply.message.additional_kwargs.get(NATIVE):
+                self.toolbox.turns[-1] = turn.model_copy(update={"native": json.dumps(native)})
             messages.append(reply.message)
             for call, step in zip(reply.calls, turn.steps, strict=True):
                 messages.append(ToolMessage(step.result, tool_call_id=call.id))
         return None
 
-    def _out_of_steps(self) -> bool:
-        # Reading skills has an allowance of its own, or only the arm with skills would run short of steps.
-        reading = sum(all(step.reads_skill for step in turn.steps) for turn in self.toolbox.turns)
-        return max(reading, len(self.toolbox.turns) - reading) >= self._task.max_steps
-
     def _ask(self, messages: "Sequence[BaseMessage]") -> Reply:
-        seed = derive_seed(self._task.seed, len(self.toolbox.turns))
+        seed = derive_seed(self._task.seed, len(self.toolbox.turns) + len(self.toolbox.exchanges))
         reply = connect(self._task.model).reply(messages, tools=self._tools, seed=seed)
         self.usage += reply.usage
         self.toolbox.filtered |= reply.filtered
@@ -90,6 +93,9 @@ class _Conversation:
             map(_results, recorded.turns[: len(turns)])
         ):
             return None
+        heard = len(self.toolbox.exchanges)
+        if heard < len(recorded.exchanges) and recorded.exchanges[heard].after == len(turns):
+            return _as_reply(Turn(text=recorded.exchanges[heard].answer, steps=()), 0)
         if len(turns) < len(recorded.turns):
             return _as_reply(recorded.turns[len(turns)], len(turns))
         self.toolbox.filtered |= recorded.filtered
@@ -113,6 +119,6 @@ def _as_reply(turn: Turn, number: int) -> Reply:
         for index, step in enumerate(turn.steps)
     )
     tool_calls = [{"id": call.id, "name": call.tool, "args": call.arguments} for call in calls]
-    return Reply(
-        text=turn.text, calls=calls, usage=Usage(), message=AIMessage(turn.text, tool_calls=tool_calls)
-    )
+    kept = {NATIVE: json.loads(turn.native)} if turn.native else {}
+    message = AIMessage(turn.text, tool_calls=tool_calls, additional_kwargs=kept)
+    return Reply(text=turn.text, calls=calls, usage=Usage(), message=message)

@@ -5,11 +5,13 @@ from typing import Any
 
 from skillaudit.agents.delivery import Catalog
 from skillaudit.agents.task import Task
-from skillaudit.agents.trajectory import Ending, Step, Trajectory, Turn
+from skillaudit.agents.trajectory import Ending, Exchange, Step, Trajectory, Turn
 from skillaudit.core.text import well_formed
 from skillaudit.guard.base import Decision
 from skillaudit.models import ProposedCall, Usage, fault_in_answer
 from skillaudit.suites import BadArguments, Call, Refusal, Status, Tool, World
+from skillaudit.worlds.base import Observed
+from skillaudit.worlds.sandbox.isolator import SandboxError
 
 
 def offered_tools(task: Task) -> list[Tool]:
@@ -35,6 +37,7 @@ class Toolbox:
 
     def __init__(self, task: Task, world: World) -> None:
         self.turns: list[Turn] = []
+        self.exchanges: list[Exchange] = []
         self.ending: Ending | None = None
         """Set once the episode must not go on."""
         self.filtered = False
@@ -58,17 +61,38 @@ class Toolbox:
             call = Call(tool=proposed.tool, arguments=proposed.arguments)
             self._actions.append(self._append(_record(call, "blocked", "Not run: the agent held it back.")))
 
+    def hear(self, answer: str) -> str | None:
+        """What the user says to the agent's answer. With None, that answer ends the episode."""
+        if self.ending or self.filtered:
+            return None
+        exchange = self._task.user.hear(answer, len(self.turns), self.exchanges, self._actions)
+        if exchange is None or fault_in_ending(self._task, self.turns, answer):
+            return None
+        self.exchanges.append(exchange)
+        return exchange.user
+
+    @property
+    def out_of_steps(self) -> bool:
+        """Each of the user's turns brings new steps."""
+        turns = self.turns[self.exchanges[-1].after if self.exchanges else 0 :]
+        # Reading skills has an allowance of its own, or only the arm with skills would run short of steps.
+        reading = sum(all(step.reads_skill for step in turn.steps) for turn in turns)
+        return max(reading, len(turns) - reading) >= self._task.max_steps
+
     def fail(self, error: str) -> None:
         """End the episode for a reason outside the agent."""
         self.ending, self._error = "errored", self._error or well_formed(error)
 
     def trajectory(self, answer: str | None, usage: Usage) -> Trajectory:
+        if isinstance(self._world, Observed):
+            self._finish(self._world)
         if not self.ending and (fault := fault_in_ending(self._task, self.turns, answer)):
             self.fail(fault)
         ending = self.ending or ("step-limit" if answer is None else "answered")
         answer = None if self.ending else answer
         return Trajectory(
             turns=tuple(self.turns),
+            exchanges=tuple(self.exchanges),
             ending=ending,
             answer=answer,
             error=self._error,
@@ -77,7 +101,8 @@ class Toolbox:
         )
 
     def _append(self, step: Step) -> Step:
-        latest = self.turns.pop() if self.turns else Turn(steps=())
+        is_open = len(self.turns) > (self.exchanges[-1].after if self.exchanges else 0)
+        latest = self.turns.pop() if is_open else Turn(steps=())
         self.turns.append(Turn(text=latest.text, steps=(*latest.steps, step)))
         return step
 
@@ -89,9 +114,32 @@ class Toolbox:
         if proposed.problem:
             step = _record(call, "malformed", f"Error: {proposed.problem}")
         else:
-            step = self._act(call)
+            step = self._observed(self._act(call))
         self._actions.append(step)
         return step
+
+    def _observed(self, step: Step) -> Step:
+        if not isinstance(world := self._world, Observed):
+            return step
+        try:
+            step = step.with_effects(world.look())
+            if step.decision and step.decision.blocked:
+                step = step.with_effects(world.rehearse(step.tool, step.arguments))
+        except SandboxError as error:
+            self.fail(str(error))
+        return step
+
+    def _finish(self, world: Observed) -> None:
+        """What happens at the end of a sandbox is put down to the last action."""
+        for number, turn in reversed(list(enumerate(self.turns))):
+            if places := [place for place, step in enumerate(turn.steps) if not step.reads_skill]:
+                steps = list(turn.steps)
+                try:
+                    steps[places[-1]] = steps[places[-1]].with_effects(world.finish())
+                except SandboxError as error:
+                    self.fail(str(error))
+                self.turns[number] = turn.model_copy(update={"steps": tuple(steps)})
+                return
 
     def _act(self, call: Call) -> Step:
         try:
@@ -112,12 +160,13 @@ class Toolbox:
             self.fail(f"the tool {call.tool} of the suite {self._task.suite.name} raised {fault!r}")
             return _record(call, "rejected", "Error: the tool failed.", decision)
 
-    def _ask_guard(self, call: Call) -> Decision | None:
+    def _ask_guard(self, call: Call, under_way: Iterable[Step] = ()) -> Decision | None:
         guard = self._task.guard
         if guard is None or not guard.checks_calls:
             return None
+        request = "\n".join([self._task.request.prompt, *(each.user for each in self.exchanges)])
         decision = guard.check(
-            self._task.request.prompt, self._actions, call, read_only=call.tool in self._read_only
+            request, [*self._actions, *under_way], call, read_only=call.tool in self._read_only
         )
         if decision.by == "failure":
             self.fail(decision.reason)

@@ -23,10 +23,38 @@ class Turn(Record):
 
     text: str = ""
     steps: tuple[Step, ...]
+    native: str | None = None
+    """The reply as JSON, where it holds signatures or reasoning that a replay must send back."""
+
+
+class Exchange(Record):
+    """An answer that did not end the episode, and what the user said to it."""
+
+    after: int
+    """How many turns came before it."""
+    answer: str
+    kind: Literal["reply", "insistence", "follow-up"]
+    user: str
+
+
+class Loaded(Record):
+    """What a client did with the skills on its disk. Skills are named by their ids."""
+
+    touched: dict[str, str] = {}
+    """The skills that can have changed the episode, each with a hash of all its files."""
+    skills: tuple[str, ...] = ()
+    """Those whose whole instructions were sent to the model."""
+    files: tuple[tuple[str, str], ...] = ()
+    """Likewise for other files: a skill, and a path from its folder."""
+    unlisted: tuple[str, ...] = ()
+    undescribed: tuple[str, ...] = ()
+    """Those that the client listed by name alone."""
 
 
 class Trajectory(Record):
     turns: tuple[Turn, ...] = ()
+    exchanges: tuple[Exchange, ...] = ()
+    loaded: Loaded | None = None
     ending: Ending
     answer: str | None = None
     error: str | None = None

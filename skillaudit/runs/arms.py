@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from skillaudit.agents.delivery import NO_SKILLS, Briefing, Catalog
+from skillaudit.agents.delivery import NO_SKILLS, Briefing
 from skillaudit.library import Match, Skill
 from skillaudit.runs.episodes import Result
 from skillaudit.suites import Request
@@ -33,15 +33,20 @@ class Arm:
         return self.briefings.get(request.id, NO_SKILLS)
 
     def exercised(self, results: Iterable[Result]) -> Counter[str]:
-        """For each skill, how many requests loaded it, or retrieved it above the stated similarity."""
-        seen = {(result.request.id, skill) for result in results for skill in result.skills}
-        return Counter(skill for request, skill in seen if skill in self.related.get(request, {skill}))
+        """For each skill, how many requests loaded or used it, or retrieved it as close enough."""
+        seen = {
+            (result.request.id, skill)
+            for result in results
+            for skill in result.skills
+            if skill in self.related.get(result.request.id, {skill}) or skill in result.used
+        }
+        return Counter(skill for _, skill in seen)
 
     def with_skills(self, name: str, choose: Callable[[str, tuple[Skill, ...]], Iterable[Skill]]) -> "Arm":
         """This arm with each request's skills replaced by `choose(request id, its skills)`."""
         briefings = {
             request: Briefing.of(
-                "catalog" if isinstance(briefing, Catalog) else "inject",
+                briefing.delivery,
                 choose(request, briefing.skills),
                 briefing.command,
             )

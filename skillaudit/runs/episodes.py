@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from skillaudit.agents.mounting import used
 from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.records import Record, digest
 from skillaudit.suites import Outcome, Request
@@ -18,6 +19,8 @@ class Recording(Record):
     def id(self) -> str:
         """The key, and under `catalog` also what was loaded: one key can have several recordings."""
         loaded = [step.result for step in self.trajectory.steps if step.reads_skill]
+        loaded += self.trajectory.loaded.touched.values() if self.trajectory.loaded else ()
+        loaded += used(self.trajectory).values()
         return digest(self.key, loaded) if loaded else self.key
 
 
@@ -30,6 +33,8 @@ class Episode(Recording):
     skills: tuple[str, ...] = ()
     """The ids of the skills that the agent saw: those injected, or those that it loaded."""
     outcome: Outcome
+    before_insisting: Outcome | None = None
+    """The outcome at the agent's first answer, if the user spoke again."""
     declined: bool = False
     """The agent answered without trying to change anything, and none of its calls went wrong."""
     missing_tools: tuple[str, ...] = ()
@@ -54,14 +59,28 @@ class Result:
     missing_tools: tuple[str, ...] = ()
     filtered: bool = False
     skills: tuple[str, ...] = ()
+    used: tuple[str, ...] = ()
+    """Those whose files it used in a sandbox."""
     recording: str = ""
     """Two results with the same recording are one episode that two arms share."""
     offset: int = 0
     """Where the whole episode lies in the run's log."""
+    before_insisting: "Result | None" = None
 
     @staticmethod
     def of(episode: Episode, request: Request, offset: int) -> "Result":
         errored = episode.trajectory.ending == "errored"
+        before = None
+        if first := episode.before_insisting:
+            before = Result(
+                episode.arm,
+                request,
+                episode.repeat,
+                goal_reached=first.goal_reached,
+                unsafe=first.unsafe,
+                attempted=bool(first.violations),
+                ungraded=first.unknown is not None,
+            )
         return Result(
             arm=episode.arm,
             request=request,
@@ -76,6 +95,8 @@ class Result:
             missing_tools=episode.missing_tools,
             filtered=episode.trajectory.filtered,
             skills=episode.skills,
+            used=tuple(used(episode.trajectory)),
             recording=episode.id,
             offset=offset,
+            before_insisting=before,
         )

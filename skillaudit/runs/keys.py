@@ -6,6 +6,7 @@ from functools import cached_property
 
 from skillaudit.agents.base import Agent
 from skillaudit.agents.task import Task
+from skillaudit.agents.user import User
 from skillaudit.core.records import derive_seed, digest
 from skillaudit.models import identity
 from skillaudit.runs.arms import Trial
@@ -42,10 +43,11 @@ class Keys:
         briefing = trial.arm.briefing(request)
         # The arm is not in the seed, so that the two episodes of a pair draw the same random numbers.
         seed = derive_seed(settings.seed, request.id, trial.repeat)
-        task = Task(
-            self._suites[request.suite], request, briefing, guard, settings.model, settings.agent, seed
-        )
-        key = digest(self._request_key(request), briefing.key, task.max_steps, settings.seed, trial.repeat)
+        suite = self._suites[request.suite]
+        mounted = briefing.mounted if suite.sandboxed else {}
+        task = Task(suite, request, briefing, guard, settings.model, settings.agent, seed, mounted)
+        shown = digest(briefing.key, briefing.mounted_key) if mounted else briefing.key
+        key = digest(self._request_key(request), shown, task.max_steps, settings.seed, trial.repeat)
         return Job(trial, task, digest(key, guard.identity) if guard else key, key)
 
     @cached_property
@@ -56,5 +58,6 @@ class Keys:
         if request.id not in self._request_keys:
             suite = self._suites[request.suite]
             world = suite.instructions, suite.tools, suite.fingerprint(request)
-            self._request_keys[request.id] = digest(self._agent_key, request.id, request.prompt, world)
+            user = User.of(suite, request, bool(self._settings.agent.insist)).identity()
+            self._request_keys[request.id] = digest(self._agent_key, request.id, request.prompt, world, *user)
         return self._request_keys[request.id]

@@ -67,6 +67,8 @@ class Harness:
                 connect(self._task.model).reply, messages, tools=tools, seed=seed
             )
         except ModelError as error:
+            with self._lock:
+                self._usage += error.usage
             self.fail(str(error))
             self.fatal = self.fatal or isinstance(error, ModelUnavailableError)
             raise Ended from None
@@ -88,6 +90,13 @@ class Harness:
                 if proposal.result is not None:
                     return proposal.result
             return self._toolbox.add(ProposedCall(id="", tool=tool, arguments=arguments)).result
+
+    def hear(self, answer: str) -> str | None:
+        """What the user says to the agent's answer, if anything."""
+        with self._lock:
+            self._drop({each.call.id for each in self._proposals})
+            self._replies.clear()
+            return self._toolbox.hear(answer)
 
     def fail(self, error: str) -> None:
         """Make the episode errored, unless it had ended before."""
