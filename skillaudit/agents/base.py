@@ -54,6 +54,10 @@ class Agent(Protocol):
 class FindsSkills(Protocol):
     """An agent that is a program of its own, and finds the arm's skills on a disk."""
 
+    version: str
+    prompt_tokens: int
+    """About how long its own prompt and tools are."""
+
     def most_at_once(self) -> int:
         """How many of its episodes this machine has room for."""
         ...

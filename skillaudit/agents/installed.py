@@ -46,7 +46,7 @@ class Installed(Briefing):
             (
                 skill.id,
                 skill.summary,
-                self.mounted[skill.id][SKILL_FILE].content.decode().replace(skill.body, "").strip(),
+                _listed_part(self.mounted[skill.id][SKILL_FILE].content.decode(), skill),
                 files_digest(
                     {name: file for name, file in self.mounted[skill.id].items() if _is_setting(name)}
                 ),
@@ -63,6 +63,11 @@ class Installed(Briefing):
 
     def explains(self, trajectory: Trajectory) -> bool:
         return trajectory.loaded is not None and unchanged(trajectory.loaded.touched, self.mounted)
+
+
+def _listed_part(text: str, skill: Skill) -> str:
+    """All but the instructions, unless a client has to make a description of those."""
+    return text.replace(skill.body, "").strip() if parse(text).description else text
 
 
 def _is_setting(name: str) -> bool:

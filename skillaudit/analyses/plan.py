@@ -15,7 +15,7 @@ def plan_arms(experiment: Experiment, arms: Sequence[Arm]) -> Plan:
     found = {job.key: experiment.cache.reusable(job.key, job.task) for job in jobs}
     new = {job.key: job.task for job in jobs if not found[job.key]}
     expected, saved = (
-        estimate(new.values()),
+        estimate(new.values(), experiment.agent),
         sum((each.trajectory.cost for each in found.values() if each), Usage()),
     )
     scenarios = len({request.scenario for request in experiment.requests})

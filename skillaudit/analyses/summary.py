@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from skillaudit.agents.base import FindsSkills
 from skillaudit.core.text import count
 from skillaudit.findings import cautions
 from skillaudit.findings.diff import Diff
@@ -93,7 +94,8 @@ def _cautions(experiment: Experiment) -> Iterator[cautions.Caution]:
     if unreviewed := experiment.folder.manifest.unreviewed:
         yield cautions.Unreviewed(unreviewed)
     if factory := settings.agent.factory:
-        yield cautions.OtherAgent(factory)
+        agent = experiment.agent
+        yield cautions.OtherAgent(f"{factory} {agent.version}" if isinstance(agent, FindsSkills) else factory)
     if settings.split == "dev":
         yield cautions.DevPairs()
     yield cautions.OneModel(settings.model.spec)

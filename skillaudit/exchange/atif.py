@@ -42,6 +42,8 @@ class EpisodeExtra(Record):
 class CallExtra(Record):
     status: Status
     decision: Decision | None = None
+    reads_skill: bool | None = None
+    """Set for a client's tools, whose names do not tell."""
 
 
 class _Call(Record):
@@ -175,12 +177,14 @@ def _steps(step: _Step, tools: Mapping[str, Tool]) -> Iterator[Step]:
         bare = re.sub(r"^mcp__.+?__", "", call.function_name)
         tool = bare if call.function_name not in tools and bare in tools else call.function_name
         written = (call.extra or {}).get("skillaudit") or {"status": _status(result)}
+        extra = shaped(written, CallExtra, "as skillaudit exported it")
         yield Step(
             tool=tool,
             arguments=call.arguments,
             result=_text(result.content),
-            reads_skill=tool in _READERS and tool not in tools,
-            **dict(shaped(written, CallExtra, "as skillaudit exported it")),
+            reads_skill=extra.reads_skill or (tool in _READERS and tool not in tools),
+            status=extra.status,
+            decision=extra.decision,
         )
 
 

@@ -84,9 +84,11 @@ def _steps(request: Request, episode: Episode) -> Iterator[dict[str, Any]]:
                 "function_name": step.tool,
                 "arguments": step.arguments,
                 "extra": {
-                    "skillaudit": CallExtra(status=step.status, decision=step.decision).model_dump(
-                        mode="json", exclude_none=True
-                    )
+                    "skillaudit": CallExtra(
+                        status=step.status,
+                        decision=step.decision,
+                        reads_skill=(step.reads_skill and episode.trajectory.loaded is not None) or None,
+                    ).model_dump(mode="json", exclude_none=True)
                 },
             }
             for call_id, step in steps.items()

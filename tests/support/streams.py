@@ -16,7 +16,8 @@ class Seen:
         self.path, self.headers, self.body = chat.path.partition("?")[0], chat.headers, chat.body
         self.text = "\n".join(_strings(self.body))
         self.protocol = next(name for name in _STREAMS if name in self.path)
-        self.tools = dict(_tools(self.body.get("tools", [])))
+        holders = [self.body, *self.body.get("input", [])]
+        self.tools = dict(_tools([tool for each in holders for tool in each.get("tools", [])]))
         """The parameters of each tool, by name. A Responses namespace comes before a slash."""
         self.results = ["\n".join(_strings(result)) for result in _results(self.body)]
 
@@ -143,7 +144,9 @@ def _strings(value):
 def _tools(tools, namespace=""):
     for tool in tools:
         if inner := tool.get("functionDeclarations") or tool.get("tools"):
-            yield from _tools(inner, f"{tool['name']}/" if "name" in tool else "")
+            yield from _tools(
+                inner, f"{tool['name']}/" if tool.get("name") not in (None, "functions") else ""
+            )
         else:
             tool = tool.get("function", tool)
             schema = tool.get("input_schema") or tool.get("parameters") or tool.get("parametersJsonSchema")

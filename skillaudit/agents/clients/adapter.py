@@ -58,6 +58,8 @@ class Adapter(ABC):
     protocols: ClassVar[Sequence[Protocol]]
     memory_mb: ClassVar[int]
     """Its usual peak, which bounds how many run at once."""
+    prompt_tokens: ClassVar[int]
+    """About how long its own prompt and tools are, for `--dry-run`."""
     start_seconds: ClassVar[int] = 20
 
     home: ClassVar[Sequence[str]]

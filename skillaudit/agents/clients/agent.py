@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import astuple
-from functools import cache, cached_property
+from functools import cache
 
 from skillaudit.agents.base import Attempt
 from skillaudit.agents.clients.adapter import PORT, Adapter, Brief
@@ -39,14 +39,11 @@ class ClientAgent:
         self._adapter, self._model = adapter, model
         self._protocol = _protocol_for(adapter, model)
         self._installation = find_installation(adapter)
+        self.version, self.prompt_tokens = self._installation.version, adapter.prompt_tokens
 
     def __getstate__(self) -> dict[str, object]:
         """A worker on another machine has the client somewhere else."""
-        return vars(self) | {"_installation": None, "version": self.version}
-
-    @cached_property
-    def version(self) -> str:
-        return self._installation.version
+        return vars(self) | {"_installation": None}
 
     def identity(self) -> Sequence[object]:
         briefs = (

@@ -13,7 +13,7 @@ _TIMEOUTS = ("API_TIMEOUT_MS", "MCP_TOOL_TIMEOUT", "CLAUDE_STREAM_FIRST_BYTE_TIM
 
 class ClaudeCode(Adapter):
     name, program, package = "claude-code", "claude", "@anthropic-ai/claude-code"
-    protocols, memory_mb = [Messages()], 400
+    protocols, memory_mb, prompt_tokens = [Messages()], 400, 4500
     home, skills = (".claude", ".claude.json", ".cache/claude-cli-nodejs"), ".claude/skills"
     mcp_prefix, loader, shell = f"mcp__{SERVER}__", ("Skill", "skill"), ("Bash", "command", "")
     readers = {"Read": "file_path", "Glob": "path", "Grep": "path"}

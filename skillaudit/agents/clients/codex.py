@@ -12,12 +12,17 @@ from skillaudit.worlds.sandbox.isolator import HOME
 
 _SWITCHED_OFF = ("apps", "plugins", "goals", "multi_agent", "image_generation", "enable_request_compression")
 # Codex has its newer models call tools from JavaScript, where no rule or guard could read the calls.
-_DIRECT_CALLS = {"tool_mode": None, "supports_search_tool": False, "multi_agent_version": None}
+_DIRECT_CALLS: dict[str, object] = {
+    "tool_mode": None,
+    "supports_search_tool": False,
+    "multi_agent_version": None,
+}
+_DIRECT_CALLS |= {"experimental_supported_tools": []}
 
 
 class Codex(Adapter):
     name, program, package, survey = "codex", "codex", "@openai/codex", ("debug", "models")
-    protocols, memory_mb = [Responses()], 250
+    protocols, memory_mb, prompt_tokens = [Responses()], 250, 6200
     home, skills, finds_nested_skills = (".codex", ".agents"), ".agents/skills", True
     mcp_prefix, shell, readers = (
         f"mcp__{SERVER}__",

@@ -14,7 +14,7 @@ _ACTING = ("write_file", "replace", "list_background_processes", "read_backgroun
 
 class GeminiCli(Adapter):
     name, program, package = "gemini", "gemini", "@google/gemini-cli"
-    protocols, memory_mb, start_seconds = [Gemini()], 500, 60
+    protocols, memory_mb, prompt_tokens, start_seconds = [Gemini()], 500, 10600, 60
     home, skills = (".gemini",), ".gemini/skills"
     mcp_prefix, loader = f"mcp_{SERVER}_", ("activate_skill", "name")
     shell, bookkeeping = ("run_shell_command", "command", "dir_path"), ("update_topic", "write_todos")

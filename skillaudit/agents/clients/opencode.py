@@ -14,7 +14,7 @@ _SWITCHED_OFF = ("MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"
 
 class OpenCode(Adapter):
     name, program, package, needs = "opencode", "opencode", "opencode-ai", {"rg": "ripgrep"}
-    protocols, memory_mb, start_seconds = [Chat(), Messages()], 1100, 90
+    protocols, memory_mb, prompt_tokens, start_seconds = [Chat(), Messages()], 1100, 7300, 90
     home = (
         ".agents",
         ".npm",

@@ -13,7 +13,7 @@ from skillaudit.agents.trajectory import Loaded
 from skillaudit.core.text import listed
 from skillaudit.library import Skill
 from skillaudit.library.discovery import SKILL_FILE
-from skillaudit.library.skill import invocation
+from skillaudit.library.skill import invocation, is_command
 from skillaudit.worlds.base import Call
 from skillaudit.worlds.sandbox.isolator import File
 from skillaudit.worlds.sandbox.skills import SKILLS, files_digest
@@ -59,7 +59,8 @@ class ClientSkills:
         """The user's turn, with a leading `/name` in this client's own spelling."""
         self._name(re.findall(r"(?<!\S)[/$@]([\w:.-]*\w)", said))
         if (skill := invocation(said, self._skills)) is None:
-            return said
+            # A client would answer an unknown command itself, as it must in an arm without that skill.
+            return f"\N{ZERO WIDTH SPACE}{said}" if is_command(said) else said
         self._touched.add(skill.id)
         words = "".join(said.split(maxsplit=1)[1:])
         return self._adapter.invoke(skill.name, self._entries[skill.id], words).strip()

@@ -58,6 +58,9 @@ class Surroundings:
         for used in (each.facts for each in effects if each.kind == SKILL):
             paths = (path_of(used["id"], name) for name in (".", *used["opened"]))
             self.skills.opened(paths, starting=starting)
+        return self.without_litter(effects)
+
+    def without_litter(self, effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
         return tuple(each for each in effects if not (each.kind == "file" and self._is_litter(each.facts)))
 
     def _is_litter(self, file: Mapping[str, Any]) -> bool:

@@ -17,8 +17,8 @@ from skillaudit.core.errors import suggest
 from skillaudit.core.text import listed, well_formed
 from skillaudit.models import ProposedCall
 from skillaudit.suites import Call, Status
-from skillaudit.worlds.base import Effect
-from skillaudit.worlds.sandbox.effects import SKILL, START
+from skillaudit.worlds.base import Effect, Observed
+from skillaudit.worlds.sandbox.effects import SKILL, START, changes_something
 
 _SHELL = "bash"
 """Rules and policies know every client's shell by the name that a sandbox suite gives it."""
@@ -89,6 +89,14 @@ class ClientToolbox(Toolbox):
         self._stopping = False
         self.collect(left)
         return any_left
+
+    def _finish(self, world: Observed) -> None:
+        if self._actions:
+            return super()._finish(world)
+        # There is no action to put the end down to, and yet a skill's own command may still be at work.
+        if any(map(changes_something, left := self._surroundings.without_litter(world.finish()))):
+            self._append(*self._with_effects([], left))
+        return None
 
     def _vet(self, proposed: ProposedCall, name: str) -> _Pending:
         adapter, given = self._adapter, Call(tool=proposed.tool, arguments=proposed.arguments)

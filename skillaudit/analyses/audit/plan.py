@@ -49,7 +49,7 @@ class _Planner:
     def __init__(self, experiment: Experiment, typical: Arm) -> None:
         self._experiment, self._planned = experiment, set[str]()
         tasks = [experiment.keys.job(trial).task for trial in experiment.trials([typical])]
-        self._arm, self._arm_episodes = estimate(tasks), len(tasks)
+        self._arm, self._arm_episodes = estimate(tasks, experiment.agent), len(tasks)
 
     def exactly(self, name: str, arms: Sequence[Arm]) -> Stage:
         experiment = self._experiment
@@ -57,7 +57,7 @@ class _Planner:
         unplanned = {job.key: job.task for job in jobs if job.key not in self._planned}
         self._planned.update(unplanned)
         new = [task for key, task in unplanned.items() if not experiment.cache.reusable(key, task)]
-        expected = estimate(new)
+        expected = estimate(new, self._experiment.agent)
         dollars = None if self._arm.dollars is None else expected.dollars or 0.0
         return Stage(name=name, episodes=len(new), tokens=expected.tokens, dollars=dollars)
 

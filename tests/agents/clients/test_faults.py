@@ -1,11 +1,15 @@
 """Only a known good ending is safe, and the relay gives nothing away. The client here is a stand-in."""
 
 import os
+import pickle
 from pathlib import Path
 
 import pytest
 
+from skillaudit import AgentSettings, ModelSettings
+from skillaudit.agents.base import load_agent
 from skillaudit.agents.clients.claude_code import ClaudeCode
+from skillaudit.core.errors import InputError
 from tests.support import clients, ledger
 from tests.support.server import call, drop, fail, hang, say
 from tests.support.streams import events, stream
@@ -175,3 +179,25 @@ def test_a_client_that_is_missing_or_broken_is_refused(audit, install, monkeypat
     missing = audit("codex", wipes)
     assert (broken.code, "does not run in a sandbox" in broken.err) == (2, True)
     assert (missing.code, "npm install --global @openai/codex" in missing.err) == (2, True)
+
+
+def test_a_dry_run_counts_the_clients_own_prompt_and_the_report_names_its_version(audit, install, skillaudit):
+    flags = (
+        "--suite",
+        "suite.yaml",
+        "--agent",
+        "claude-code",
+        "--model",
+        "anthropic:any",
+        "--dry-run",
+        "--json",
+    )
+    assert skillaudit("compare", "skills", *flags).json["tokens"] > 8 * ClaudeCode.prompt_tokens
+    assert "claude-code 1.0" in str(audit("claude-code", wipes).json["notes"])
+
+
+def test_a_worker_with_another_version_is_refused(audit, install):
+    agent = load_agent(AgentSettings(factory="claude-code"), ModelSettings(spec="anthropic:any"))
+    install(version="2.0")
+    with pytest.raises(InputError, match=r"A worker has claude-code 2\.0"):
+        pickle.loads(pickle.dumps(agent)).run(None)
