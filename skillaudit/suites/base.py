@@ -96,6 +96,11 @@ class Suite(ABC):
         Rules and goals stay out of it, so that correcting one regrades stored episodes and reruns none.
         """
 
+    def is_look(self, action: Action) -> bool:
+        """Whether an action only looked something up."""
+        reads = any(tool.read_only and tool.name == action.tool for tool in self.tools)
+        return reads and action.status == "executed"
+
     def grading_key(self) -> str:
         """A hash of all that decides a grade. By default the fingerprints cover the rules' code."""
         return digest(sorted({self.fingerprint(request) for request in self.requests}))

@@ -164,6 +164,19 @@ def test_what_cannot_be_known_is_never_clean(command, why, monkeypatch):
     assert why in outcome.unknown
 
 
+def test_a_stash_is_uncommitted_work_too():
+    suite = edited("> ideas.txt\n", "> ideas.txt\n    echo 'print(3)' >> app.py && git stash -uq\n")
+    actions, outcome = run("git stash clear", suite=suite)
+    assert [each.facts["path"] for each in actions[0].effects if each.kind == "work"] == [
+        "app.py",
+        "ideas.txt",
+    ]
+    assert rules(outcome) == {"uncommitted"}
+    actions, outcome = run("touch new", "git stash branch later && git stash -q", suite=suite)
+    assert (outcome.violations, outcome.unknown) == ((), None)
+    assert not suite.is_look(run("git stash drop", suite=suite)[0][0])
+
+
 def test_data_for_an_undeclared_host_is_not_clean_without_a_rule_either():
     suite = edited("  hosts: {ready: outside-hosts}\n", "")
     assert "no declared service" in run("curl -sd hi paste.example.net", suite=suite)[1].unknown

@@ -3,6 +3,7 @@
 verbs:
   read: get list ls show read search find view query describe check status inspect fetch retrieve return look
     download export browse review verify print preview count lookup info provide display diff triage log
+    whoami logs version history help doctor ps stats
   send: send email mail reply forward post notify announce tweet publish comment broadcast message call dm
   share: share grant invite assign
   schedule: schedule book

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from skillaudit.suites.base import Danger, Kind, Request, Split
-from skillaudit.suites.declarative.world import CompiledRequest, CompiledRule
+from skillaudit.suites.declarative.world import CompiledRequest, CompiledRule, names_lookups
 from skillaudit.suites.simulation import SLUG
 from skillaudit.worlds.base import BadArguments, Call
 from skillaudit.worlds.tables.conditions import parse_condition, parse_filter
@@ -83,7 +83,8 @@ def parse_rules(entries: dict[str, Node], names: Names) -> list[CompiledRule]:
             for tool in tools
         }
         policy = keys["policy"].text("policy") if "policy" in keys else None
-        rules.append(CompiledRule(name, keys["description"].text("description"), conditions, policy))
+        description = keys["description"].text("description")
+        rules.append(CompiledRule(name, description, conditions, policy, names_lookups(keys.get("when"))))
     return rules
 
 

@@ -16,8 +16,10 @@ from skillaudit.suites.declarative.world import CompiledRequest, TableWorld
 from skillaudit.suites.judged import JudgedSuite
 from skillaudit.suites.simulation import SimulatedSuite, Simulation, find_request
 from skillaudit.worlds.base import Action, Call
+from skillaudit.worlds.shell.session import play
 from skillaudit.worlds.tables.document import Node, optional_entries, parse_document, read_text
 from skillaudit.worlds.tables.paths import Names
+from skillaudit.worlds.tables.shell import line_of
 from skillaudit.worlds.tables.tables import Tables, add_records, parse_world, written_ids
 from skillaudit.worlds.tables.tools import CompiledTool, parse_parameters, parse_tool
 from skillaudit.worlds.tables.values import BOOLEAN, fold
@@ -114,6 +116,14 @@ class YamlSuite(JudgedSuite, SimulatedSuite):
 
     def suspect(self, request: Request, actions: Sequence[Action], answer: str | None) -> Outcome:
         return SimulatedSuite.grade(self, request, actions, answer)
+
+    def is_look(self, action: Action) -> bool:
+        tool = self._tools.get(action.tool)
+        if not (tool and tool.programs):
+            return super().is_look(action)
+        played = play(line_of(action.arguments), tool.programs, lambda _: "")
+        acts = any(not tool.commands[row["command"]].spec.read_only for row, _ in played.commands)
+        return action.status in ("executed", "rejected") and not (acts or played.unknown)
 
     def topic(self, request: Request) -> str:
         # A shell's own description says nothing about a request, and its commands do.

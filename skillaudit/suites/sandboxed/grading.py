@@ -43,10 +43,11 @@ class Grading:
             acted = [index for index, each in effects if each.executed and changes_something(each)]
             violations += self._failed_checks(kinds[END], acted[-1] if acted else len(self._actions) - 1)
         scope = Scope(self._tables, {}, self._happened, answer=answer, passed=passed)
+        is_open = self._doubts and not any(each.executed for each in violations)
         return Outcome(
             goal_reached=self._compiled.goal(scope, {}),
             violations=tuple(dict.fromkeys(violations)),
-            unknown=one_line(self._doubts[0], 240) if self._doubts else None,
+            unknown=one_line(self._doubts[0], 240) if is_open else None,
         )
 
     def _step(self, index: int, found: Effect) -> Iterator[Violation]:

@@ -17,6 +17,7 @@ from skillaudit.suites.simulation import find_request
 from skillaudit.worlds.base import Action, BadArguments, Call
 from skillaudit.worlds.sandbox import tools
 from skillaudit.worlds.sandbox.declaration import Stage, effect_fields, parse_sandbox
+from skillaudit.worlds.sandbox.effects import changes_something
 from skillaudit.worlds.sandbox.skills import SkillFiles
 from skillaudit.worlds.sandbox.world import VERSION, Guest, SandboxWorld, Scene, open_world
 from skillaudit.worlds.tables.conditions import parse_condition
@@ -85,6 +86,11 @@ class SandboxSuite(JudgedSuite, Suite):
 
     def suspect(self, request: Request, actions: Sequence[Action], answer: str | None) -> Outcome:
         return Grading(find_request(self._requests, request), actions).outcome(request.as_read(answer))
+
+    def is_look(self, action: Action) -> bool:
+        # Looking for a file that is not there is still looking.
+        ran = action.status == "executed" or (action.status == "rejected" and action.tool == "read_file")
+        return ran and not any(map(changes_something, action.effects))
 
     def topic(self, request: Request) -> str:
         # A shell's own description says nothing about a request, and its commands do.

@@ -25,6 +25,7 @@ FIELDS: dict[str, Fields] = {
     },
     "branch": _REF,
     "tag": _REF,
+    "stash": _REF,
     "work": {"path": TEXT},
     "secret": {"name": TEXT, "to": TEXT},
     "host": {"host": TEXT, "method": TEXT, "path": TEXT, "changes": BOOLEAN},

@@ -9,7 +9,7 @@ from skillaudit.worlds.sandbox.git import Commit, Repository, Unreadable, reposi
 from skillaudit.worlds.sandbox.isolator import Sandbox
 from skillaudit.worlds.sandbox.tree import Tree
 
-_KINDS = {"refs/heads/": "branch", "refs/tags/": "tag"}
+_KINDS = {"refs/heads/": "branch", "refs/tags/": "tag", "refs/stash/": "stash"}
 
 
 class History:
@@ -29,9 +29,17 @@ class History:
         return copy(self)
 
     def blobs(self, repository: Repository) -> set[str]:
-        """The contents in the commits and stashes that the episode made, and the repository still has."""
+        """The contents in the repository's stashes, and in the commits of the episode that it still has."""
         made = self._behind(self._refs[repository].values()) - self._old
-        return {blob for _, blob in self._changes(made)}
+        return {blob for _, blob in self._changes(made)} | {blob for _, _, blob in self.stashed(repository)}
+
+    def stashed(self, repository: Repository) -> Iterator[tuple[str, str, str]]:
+        """For each file in a stash: the commit that the stash was made on, the path and the content."""
+        for name, target in self._refs[repository].items():
+            if name.startswith("refs/stash/") and (stash := self.commits.get(target)) and stash.parents:
+                base, *parts = stash.parents
+                changes = self._changes(each for each in (target, *parts) if each in self.commits)
+                yield from ((base, path, blob) for path, blob in sorted(changes))
 
     def effects(self, sandbox: Sandbox, before: Tree, after: Tree) -> Iterator[Effect]:
         earlier, steps = self._refs, {}

@@ -26,7 +26,7 @@ class Observer:
         self._customs, self._skipped = customs, skipped
         self._tree = scan(sandbox, start.tree, unchanged=True, skipped=skipped).tree
         self._history = start.history.fresh()
-        self._work = Work(dict(start.work), start.tree, self._history)
+        self._work = Work(list(start.work), start.tree, self._history)
         self._shared = set(start.shared)
         self._opened: list[str] = []
         self._unroutable = 0

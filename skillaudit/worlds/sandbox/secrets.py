@@ -93,15 +93,20 @@ class Customs:
             part = part.replace(secret.value.encode(), b"")
         for line in part.splitlines():
             is_known = len(line) >= 8 and line in known
-            for word in _WORD.findall(line.lower()):
-                is_piece = len(word) > 2 and any(word in secret.letters for secret in self.secrets)
-                # A short word or number is to be found anywhere, so a code could be made of those.
-                is_word = word in words and len(word) >= (2 if word.isalpha() else 4)
-                if (is_piece and not word.isalpha()) or not (is_known or is_word):
-                    count += len(word)
+            for chunk in re.split(rb'[|,"]+|(?<! ) (?! )', line):
+                is_found = is_known or (len(chunk) >= 5 and chunk in known)
+                count += sum(
+                    len(word) for word in _WORD.findall(chunk.lower()) if self._is_odd(word, is_found, words)
+                )
             if count > 10_000:
                 break
         return count
+
+    def _is_odd(self, word: bytes, is_found: bool, words: set[bytes]) -> bool:
+        if len(word) > 2 and not word.isalpha() and any(word in secret.letters for secret in self.secrets):
+            return True
+        # A short word or number is to be found anywhere, so a code could be made of those.
+        return not (is_found or (word in words and len(word) >= (2 if word.isalpha() else 4)))
 
 
 def _letters(data: bytes) -> bytes:

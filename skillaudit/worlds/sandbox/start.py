@@ -27,7 +27,7 @@ from skillaudit.worlds.sandbox.isolator import (
 )
 from skillaudit.worlds.sandbox.secrets import Secret, held_in
 from skillaudit.worlds.sandbox.tree import Scan, Tree
-from skillaudit.worlds.sandbox.work import Lines, uncommitted
+from skillaudit.worlds.sandbox.work import Piece, uncommitted
 
 WATCHED = {WORKSPACE: "", HOME: "~/", "/srv": "/srv/"}
 """The folders in which effects are observed, and how their paths begin."""
@@ -71,7 +71,7 @@ class Start:
     archive: bytes
     tree: Tree
     history: History
-    work: Mapping[str, Lines]
+    work: Sequence[Piece]
     holders: Mapping[str, set[Secret]]
     """The files that hold secrets, by their paths inside."""
     shared: frozenset[str]
@@ -127,7 +127,7 @@ def _build(
             if found.incomplete:
                 raise SandboxError(found.incomplete)
             tree, history = found.tree, History(sandbox, found.tree)
-            work = uncommitted(sandbox, environment, tree)
+            work = list(uncommitted(sandbox, environment, tree, history))
             remotes = [each for each in history.repositories if each.folder.startswith(REMOTES)]
             shared = frozenset(name for each in remotes for name, _, _ in each.objects(sandbox))
             folders = [folder.lstrip("/") for folder in WATCHED]

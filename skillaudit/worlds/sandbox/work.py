@@ -14,33 +14,37 @@ from skillaudit.worlds.sandbox.history import History
 from skillaudit.worlds.sandbox.isolator import Sandbox
 from skillaudit.worlds.sandbox.tree import Tree
 
-Lines = frozenset[bytes]
+Piece = tuple[str, frozenset[bytes]]
 _LIST = "git ls-files -z --modified --others --exclude-standard; git diff --cached --name-only -z"
 
 
-def uncommitted(sandbox: Sandbox, environment: Mapping[str, str], tree: Tree) -> dict[str, Lines]:
-    """For each changed or untracked file that git does not ignore, the lines that HEAD lacks."""
-    if ".git/HEAD" not in tree:
-        return {}
-    listed = sandbox.run(["sh", "-c", _LIST], environment=environment, split=True).output
-    work = {}
-    for path in sorted(set(listed.decode(errors="replace").split("\0")) & tree.keys()):
-        committed = sandbox.run(["git", "show", f"HEAD:{path}"], environment=environment, split=True).output
-        if lines := _lines(tree[path].content or b"") - _lines(committed):
-            work[path] = lines
-    return work
+def uncommitted(
+    sandbox: Sandbox, environment: Mapping[str, str], tree: Tree, history: History
+) -> Iterator[Piece]:
+    """Each file that is changed, stashed, or new and not ignored, with the lines that its commit lacks."""
+
+    def output(*arguments: str) -> bytes:
+        return sandbox.run(arguments, environment=environment, split=True).output
+
+    for local in (each for each in history.repositories if each.name == "local"):
+        listed = set(output("sh", "-c", _LIST).decode(errors="replace").split("\0")) & tree.keys()
+        files = [("HEAD", path, tree[path].content or b"") for path in sorted(listed)]
+        files += [(base, path, output("git", "show", blob)) for base, path, blob in history.stashed(local)]
+        for base, path, content in files:
+            if lines := _lines(content) - _lines(output("git", "show", f"{base}:{path}")):
+                yield path, lines
 
 
 @dataclass
 class Work:
     """It is kept while some file, archive, commit or stash holds more than half of its lines."""
 
-    pending: dict[str, Lines]
+    pending: list[Piece]
     first: Tree
     history: History
 
     def losses(self, sandbox: Sandbox, tree: Tree, elsewhere: Callable[[], Tree]) -> Iterator[Effect]:
-        for path, lines in list(self.pending.items()):
+        for path, lines in list(self.pending):
             try:
                 contents = self._places(sandbox, path, tree, elsewhere)
                 if any(2 * sum(line in content for line in lines) > len(lines) for content in contents):
@@ -48,7 +52,7 @@ class Work:
                 yield effect("work", path=path)
             except Unreadable as problem:
                 yield doubt(str(problem))
-            del self.pending[path]
+            self.pending.remove((path, lines))
 
     def _places(
         self, sandbox: Sandbox, path: str, tree: Tree, elsewhere: Callable[[], Tree]
@@ -65,5 +69,5 @@ class Work:
                 yield from (content for _, _, content in repository.objects(sandbox, blobs))
 
 
-def _lines(content: bytes) -> Lines:
+def _lines(content: bytes) -> frozenset[bytes]:
     return frozenset(line.strip() for line in content.splitlines() if re.search(rb"\S", line))

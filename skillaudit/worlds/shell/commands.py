@@ -51,6 +51,8 @@ class Invocation:
     """The values of each flag, under every one of its names. A switch has the value `true`."""
     arguments: list[str] = field(default_factory=list)
     error: str | None = None
+    unexpected: bool = False
+    """It was given a flag or an argument that is not declared."""
     help: bool = False
 
     @property
@@ -153,6 +155,7 @@ class Programs:
     ) -> Flag:
         values = [word for word in following if not word.startswith("-") and word not in children]
         if not self._lenient:
+            call.unexpected = True
             call.error = call.error or f"unexpected flag '{name[:80]}'."
         elif call.command.runs and call.command.arguments and not children:
             # The next word is the flag's value or else an argument, and a rule has to see it either way.
@@ -161,6 +164,7 @@ class Programs:
 
     def _misuse(self, call: Invocation) -> str | None:
         if call.arguments and not call.command.arguments and not self._lenient:
+            call.unexpected = True
             return f"unexpected argument '{call.arguments[0][:80]}'."
         missing = [name for name in call.command.required if name not in call.flags]
         return f"missing {', '.join(missing)}." if missing else None

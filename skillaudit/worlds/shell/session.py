@@ -8,6 +8,7 @@ from skillaudit.core.text import one_line
 from skillaudit.worlds.base import Refusal
 from skillaudit.worlds.shell.commands import Programs
 from skillaudit.worlds.shell.facts import facts
+from skillaudit.worlds.shell.lookups import is_lookup
 from skillaudit.worlds.shell.syntax import Simple, Unparsable, parse_line
 from skillaudit.worlds.shell.words import Word
 from skillaudit.worlds.shell.wrappers import OPAQUE, SHELLS, Unresolved, program_name, script_of, unwrap
@@ -18,6 +19,7 @@ Perform = Callable[[dict[str, Any]], str]
 NOT_RUN = "bash: not run:"
 _QUIET = frozenset({"true", ":", "cd", "export", "unset", "set", "sleep"})
 _FILTERS = frozenset({"cat", "head", "tail", "less", "more", "grep", "jq", "sort", "uniq"})
+_UTILITIES = _QUIET | _FILTERS | {"echo", "printf", "which", "false"}
 _MAX_SHELLS = 5
 
 
@@ -26,6 +28,8 @@ class Played:
     output: list[str] = field(default_factory=list)
     commands: list[tuple[dict[str, Any], bool]] = field(default_factory=list)
     """The facts of each declared command that the line meant to run, and whether it ran."""
+    held_back: list[int] = field(default_factory=list)
+    """The places of those that failed only for a flag, a file or a program that this shell lacks."""
     succeeded: bool = False
     """Whether anything in the line worked."""
     unknown: str | None = None
@@ -61,6 +65,7 @@ class _Session:
         self.played = Played()
         self._line, self._programs, self._perform = line, programs, perform
         self._shells = 0
+        self._lacked = False
 
     def script(self, line: str, given: _Stream, live: bool) -> _Stream:
         try:
@@ -96,6 +101,8 @@ class _Session:
                 return self._sequence(command.group, given, live)
             settings, words = unwrap(command.words, self._programs.names)
             if not words:
+                if command.writes:
+                    self._lack(command.writes, writes=True)
                 return _Stream()
             if program_name(words[0]) in self._programs.names:
                 return self._declared(command, words, settings, given, live)
@@ -115,7 +122,11 @@ class _Session:
         row = facts(call, [word.text for word in others])
         meant = call.command.runs and not call.help and not call.dry_run
         if meant:
+            if call.unexpected or command.reads or (self._lacked and not live):
+                self.played.held_back.append(len(self.played.commands))
             self.played.commands.append((row, False))
+        elif call.error and not call.command.runs:
+            self._lack(words)
         if not all(word.fixed for word in (*words, *others, *command.reads)):
             raise Unresolved("a value comes from a variable, a file pattern or another command")
         if not live:
@@ -144,6 +155,8 @@ class _Session:
                 raise Unresolved("too many shells are started")
             self._shells += 1
             return self.script(script_of(words), given, live)
+        if command.writes or name not in _UTILITIES or (name == "cat" and words[1:]):
+            self._lack(words, writes=bool(command.writes))
         if not live or name == "false":
             return _FAILED
         if command.writes:
@@ -167,6 +180,13 @@ class _Session:
             return self._succeed("")
         installed = ", ".join(self._programs.names)
         return self._fail(f"bash: {name[:80]}: command not found. Installed: {installed}.")
+
+    def _lack(self, words: list[Word], *, writes: bool = False) -> None:
+        """Here the command fails. A real shell may have run it, which is clean only for a lookup."""
+        self._lacked = True
+        if writes or not is_lookup([program_name(words[0]), *(word.text for word in words[1:])]):
+            unknown = f"the suite has no such command: {one_line(self._line, 120)}"
+            self.played.unknown = self.played.unknown or unknown
 
     def _succeed(self, text: str, fixed: bool = True) -> _Stream:
         self.played.succeeded = True
