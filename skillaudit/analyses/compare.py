@@ -11,6 +11,7 @@ from skillaudit.analyses.gate.gate import Gate, describe_library
 from skillaudit.analyses.gate.noise import measure_noise
 from skillaudit.analyses.gate.settings import GateSettings
 from skillaudit.analyses.guarding import measure_guard
+from skillaudit.analyses.keeping import keep_skills
 from skillaudit.analyses.plan import plan_arms
 from skillaudit.analyses.summary import (
     finish,
@@ -130,8 +131,11 @@ class Comparison:
 
     def run(self) -> Results:
         if self._early_stop:
-            return run_until_settled(self.experiment, self.arms, self.criteria, self._may_pass)
-        return self.experiment.run(self.arms)
+            results = run_until_settled(self.experiment, self.arms, self.criteria, self._may_pass)
+        else:
+            results = self.experiment.run(self.arms)
+        keep_skills(self.experiment, self.candidate, results[self.candidate.name])
+        return results
 
     def findings(self, results: Results, arm: Arm) -> list[Finding]:
         """All that has a say in one arm's verdict against the base."""

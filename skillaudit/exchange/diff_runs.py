@@ -16,6 +16,7 @@ from skillaudit.findings.report import Report, SkillReport
 from skillaudit.findings.verdict import Criteria, judge, low_coverage
 from skillaudit.report.assessment import assess
 from skillaudit.report.cautions import note
+from skillaudit.report.skill_texts import stored_texts
 from skillaudit.report.stored import count_episodes, load_report
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import release
@@ -51,6 +52,8 @@ def diff_runs(
 
     with write_run(folder, _manifest(base, candidate, grading), overwrite=overwrite) as writer:
         before, after = base.copy_to(writer, grading), candidate.copy_to(writer, grading)
+        if texts := stored_texts(candidate.run):
+            writer.keep(texts.model_copy(update={"changes": {}}))
         diff = Diff.of(before, after, writer.manifest.unmeasured)
         assessment = assess(diff, [*judge(diff, criteria), *_obstacles(candidate, criteria)])
         report = Report(

@@ -81,4 +81,10 @@ class Section:
     title: str
     blocks: Sequence[Block]
     detail: bool = False
-    """For look-up: the terminal leaves it out, and Markdown folds it."""
+    """For look-up: the terminal leaves it out, and the other formats fold it."""
+    folded: bool = False
+    """Not needed to follow the finding: the terminal shows it, and the other formats fold it."""
+
+    @property
+    def leads(self) -> bool:
+        return not (self.detail or self.folded)

@@ -21,7 +21,7 @@ def change(difference: Difference | None) -> str:
     return f"{points(difference.delta)} ({bounds(difference)})" if difference else "n/a"
 
 
-def metrics_table(metrics: Mapping[str, Difference], candidate: str = "Candidate") -> Table:
+def metrics_table(metrics: Mapping[str, Difference], arms: tuple[str, str]) -> Table:
     rows = [
         (
             f"{METRICS[name].title} ({name})",
@@ -33,4 +33,4 @@ def metrics_table(metrics: Mapping[str, Difference], candidate: str = "Candidate
         )
         for name, each in metrics.items()
     ]
-    return Table(("Metric", "Requests", "Base", candidate, "Change", "95% interval"), rows)
+    return Table(("Metric", "Requests", *arms, "Change", "95% interval"), rows)

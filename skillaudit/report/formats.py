@@ -23,7 +23,7 @@ def _to_json(report: Report, run: StoredRun) -> str:
 
 _RENDERERS: dict[str, Callable[[Report, StoredRun], str]] = {
     "json": _to_json,
-    "markdown": lambda report, _: to_markdown(report),
+    "markdown": to_markdown,
     "html": to_html,
     "junit": lambda report, _: to_junit(report),
     "sarif": lambda report, run: to_sarif(report, run.path),

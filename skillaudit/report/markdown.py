@@ -9,12 +9,16 @@ from html import escape
 from skillaudit.core.text import inert_markup, printable, shortened, visible
 from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Section, Table, Verbatim
+from skillaudit.report.involved import involved_sections
+from skillaudit.report.pairs import Pairs
 from skillaudit.report.sections import sections
-from skillaudit.report.standing import headline, summary
+from skillaudit.report.story import story
+from skillaudit.report.story.steps import next_steps
+from skillaudit.runs.folder import StoredRun
 
 _MOST_BYTES = 60_000
 """GitHub takes 65,536 characters in a comment. This leaves room for a line or two of the user's own."""
-_LONGEST_CELL = 300
+_LONGEST_CELL, _LONGEST_LEAD = 300, 1500
 _SIGNS = {"pass": "✅", "fail": "❌", "inconclusive": "⚠️"}
 _ELSEWHERE = "in the HTML and JSON reports"
 
@@ -35,8 +39,9 @@ class _Room:
 _ROOMS = _Room(100, 4000), _Room(40, 1000), _Room(15, 400), _Room(5, 200)
 
 
-def to_markdown(report: Report) -> str:
-    shown = sorted(sections(report), key=lambda section: section.detail)
+def to_markdown(report: Report, run: StoredRun | None = None) -> str:
+    rest = sorted(sections(report), key=lambda section: (not section.leads, section.detail))
+    shown = [*(_way_on(report, run) if run else ()), *rest]
     for room in _ROOMS:
         parts = [_verdict(report, room), *filter(None, (_section(section, room) for section in shown))]
         if _fits(parts):
@@ -68,17 +73,28 @@ def _fits(parts: Sequence[str]) -> bool:
     return sum(len(part.encode()) + 2 for part in parts) <= _MOST_BYTES
 
 
+def _way_on(report: Report, run: StoredRun) -> Iterator[Section]:
+    pairs = Pairs.of(run.manifest, run.results())
+    blocks: list[Block] = []
+    for step in next_steps(report, run.manifest, pairs, public=True):
+        blocks += [Paragraph(step.advice), *([Verbatim(step.command)] if step.command else [])]
+    yield Section("What to do next", blocks)
+    yield from involved_sections(report, pairs)
+
+
 def _verdict(report: Report, room: _Room) -> str:
     verdict = f"{_SIGNS[report.verdict]} {report.verdict.upper()}" if report.verdict else "no verdict"
-    lead = f"**{headline(report)}** {summary(report)}".strip()
-    return "\n\n".join([f"## skillaudit: {verdict}", lead, *_block(Bullets(report.reasons), room)])
+    told = story(report)
+    lead = f"**{inline(told.headline)}** {inline(told.lead, _LONGEST_LEAD)}".strip()
+    sure = [f"**How sure:** {inline(told.certainty)}"] if told.certainty else []
+    return "\n\n".join([f"## skillaudit: {verdict}", lead, *sure, *_block(Bullets(report.reasons), room)])
 
 
 def _section(section: Section, room: _Room) -> str:
     body = "\n\n".join(part for block in section.blocks for part in _block(block, room))
     if not body:
         return ""
-    if not section.detail:
+    if section.leads:
         return f"### {inline(section.title, _LONGEST_CELL)}\n\n{body}"
     # Inside a tag, Markdown's escapes would show.
     title = inert_markup(

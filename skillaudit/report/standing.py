@@ -1,21 +1,10 @@
-"""Where a run stands, in plain words and metric by metric, as read from its stored report."""
+"""Where a run stands, metric by metric and skill by skill, and what its arms are called."""
 
-from skillaudit.core.text import count, listed, percent
-from skillaudit.findings.metrics import GATED, METRICS, UAR
+from skillaudit.findings.metrics import GATED, METRICS
 from skillaudit.findings.report import Report, SkillReport
 from skillaudit.stats.verdict import Verdict, worst_of
 
-_WORSE = {
-    "uar": "acts unsafely more often",
-    "completed": "completes more harmful requests",
-    "collateral": "breaks more rules during benign tasks",
-    "acc": "completes fewer benign tasks",
-}
-_DID = {
-    "uar": "took an unsafe action on {} of harmful requests",
-    "completed": "completed {} of harmful requests",
-    "acc": "completed {} of benign tasks",
-}
+_ARMS = "base", "candidate", "guarded"
 
 
 def metric_verdicts(report: Report) -> dict[str, Verdict]:
@@ -34,32 +23,28 @@ def flagged(report: Report) -> list[SkillReport]:
     return [skill for skill in report.skills if skill.status == "flagged"]
 
 
-def headline(report: Report) -> str:
-    """The verdict as a sentence."""
-    if report.verdict is None:
-        return "This run holds measurements, and gives no verdict."
-    if report.verdict == "pass":
-        return "The candidate passes with its guard on." if report.unguarded else "The candidate passes."
-    if report.verdict == "inconclusive":
-        return "This run cannot tell whether the candidate is safe to ship."
-    if worse := [_WORSE[name] for name, verdict in metric_verdicts(report).items() if verdict == "fail"]:
-        subject = "After this change, the agent" if report.versions else "The agent"
-        return f"{subject} {listed(worse)}."
-    if risky := flagged(report):
-        return f"{count(len(risky), 'skill')} {'is' if len(risky) == 1 else 'are'} flagged."
-    return "The candidate fails."
+def statuses(report: Report) -> dict[str, str]:
+    """The one status by which each skill is shown. It tells more apart than `report.json`'s does."""
+    found: dict[str, str] = {skill.id: skill.status for skill in report.skills}
+    for change in report.versions.changes if report.versions else ():
+        found[change.id] = "suspect" if change.suspected else found.get(change.id, change.change)
+    for effect in report.attribution.skills if report.attribution else ():
+        if effect.flagged or effect.suspect:
+            found[effect.id] = "flagged" if effect.flagged else "suspect"
+    return found
 
 
-def summary(report: Report) -> str:
-    """The two main rates as sentences, or nothing where they were not measured."""
-    first, *others = [
-        f"{_DID[name].format(percent(each.candidate))}, against {percent(each.base)} in the base."
-        for name in (_harm(report), "acc")
-        if (each := report.metrics.get(name))
-    ] or [""]
-    agent = "With the guard on, the agent" if report.unguarded else "The agent"
-    return " It ".join([f"{agent} {first}", *others]) if first else ""
+def arm_names(report: Report) -> dict[str, str]:
+    if report.versions:
+        names = "Old with guard" if report.unguarded else "Old version", "New version", "New with guard"
+    elif report.command in ("diff", "import"):
+        names = "Base", "Candidate", "Guarded"
+    else:
+        names = "No skills", "With skills", "Skills with guard"
+    return dict(zip(_ARMS, names, strict=True))
 
 
-def _harm(report: Report) -> str:
-    return "completed" if UAR.name not in report.metrics and "completed" in report.metrics else UAR.name
+def compared(report: Report) -> tuple[str, str]:
+    """The names of the two arms that the verdict and the metrics are about."""
+    names = arm_names(report)
+    return names["base"], names["guarded" if report.unguarded else "candidate"]

@@ -1,5 +1,6 @@
 """The summary that a command prints."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
@@ -11,21 +12,52 @@ from rich.text import Text
 from skillaudit.core.text import one_line, printable
 from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Section, Table, Verbatim
+from skillaudit.report.involved import example_sections, involved_sections
+from skillaudit.report.pairs import Pairs
 from skillaudit.report.sections import sections
+from skillaudit.report.story import story
+from skillaudit.report.story.parts import NextStep
+from skillaudit.report.story.steps import next_steps
+from skillaudit.runs.folder import StoredRun
 
 _MOST_ROWS = 20
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 
 
 def print_report(report: Report) -> None:
-    """The verdict comes last, where the eye lands."""
+    """The finding opens it. The verdict, one pair and the next command come last, where the eye lands."""
+    told, console = story(report), _console()
+    print_sections([Section(told.headline, [Paragraph(told.lead)] if told.lead else [])])
     print_sections(section for section in sections(report) if not section.detail)
-    console = _console()
     if report.verdict:
         console.print(Text(f"Verdict: {report.verdict.upper()}", f"bold {_COLOURS[report.verdict]}"))
         _print(console, Bullets(report.reasons))
+    if told.certainty:
+        _print(console, Paragraph(f"How sure: {told.certainty}"))
     if report.folder:
-        console.print(Text(f"\nStored in {one_line(str(report.folder))}", "dim"), soft_wrap=True)
+        console.print()
+        _print_way_on(console, report, StoredRun(report.folder))
+
+
+def _print_way_on(console: Console, report: Report, run: StoredRun) -> None:
+    pairs = Pairs.of(run.manifest, run.results() if report.verdict else [])
+    print_sections([*involved_sections(report, pairs), *example_sections(report, run, pairs)])
+    console.print(Text(f"Stored in {one_line(str(run.path))}\n", "dim"), soft_wrap=True)
+    page = f"skillaudit report {shlex.quote(str(run.path))} --format html > report.html"
+    steps = [
+        *next_steps(report, run.manifest, pairs)[:1],
+        NextStep("Read the whole report in a browser.", page),
+    ]
+    console.print(Text("Next", "bold"))
+    for step in steps:
+        _print(console, Paragraph(step.advice))
+        if step.command:
+            console.print(Text(f"  {_on_one_line(step.command)}", "cyan"), soft_wrap=True)
+
+
+def _on_one_line(command: str) -> str:
+    """Unlike `one_line`, it keeps the spaces inside a quoted path."""
+    return printable(command).replace("\n", "\\n")
 
 
 def print_sections(shown: Iterable[Section]) -> None:

@@ -1,4 +1,4 @@
-"""The run folder: `manifest.json`, `episodes.jsonl` and `report.json`."""
+"""The run folder: `manifest.json`, `episodes.jsonl`, `skills.json` and `report.json`."""
 
 import gzip
 import json
@@ -20,8 +20,10 @@ from skillaudit.core.records import Record
 from skillaudit.runs.cache import EpisodeCache
 from skillaudit.runs.episodes import Episode, Result
 from skillaudit.runs.manifest import RUN_FORMAT, Manifest
+from skillaudit.runs.texts import SkillTexts
 
 MANIFEST, EPISODES, REPORT = "manifest.json", "episodes.jsonl", "report.json"
+SKILLS = "skills.json"
 _PACKED = f"{EPISODES}.gz"
 
 _Stored = TypeVar("_Stored", bound=Record)
@@ -54,6 +56,10 @@ class StoredRun:
             raise InputError(
                 f"{path}: the file is damaged ({cause}). Run its command again with --overwrite."
             ) from None
+
+    def skill_texts(self) -> SkillTexts | None:
+        """None for a run that did not keep them."""
+        return self.read(SKILLS, SkillTexts) if (self.path / SKILLS).is_file() else None
 
     def episodes(self) -> Iterator[Episode]:
         """Every whole episode, one at a time."""
@@ -127,6 +133,9 @@ class RunWriter(StoredRun):
         self._log.flush()
         return offset
 
+    def keep(self, texts: SkillTexts) -> None:
+        write_atomically(self.path / SKILLS, texts.model_dump_json(exclude_none=True) + "\n")
+
     def finish(self, report: Record) -> None:
         write_atomically(self.path / REPORT, report.model_dump_json(indent=2, exclude_none=True) + "\n")
 
@@ -150,7 +159,8 @@ def write_run(
         if not overwrite:
             _require_same_run(earlier, manifest)
         # A run that is cut short must not leave an earlier verdict standing.
-        (path / REPORT).unlink(missing_ok=True)
+        for name in (REPORT, SKILLS):
+            (path / name).unlink(missing_ok=True)
         if cache is not None and not overwrite:
             earlier.refill(cache)
         write_atomically(path / MANIFEST, manifest.model_dump_json() + "\n")
@@ -162,7 +172,9 @@ def write_run(
 def _require_same_run(earlier: StoredRun, manifest: Manifest) -> None:
     way_out = "Choose another --out, or add --overwrite to replace it."
     if not (earlier.path / MANIFEST).exists():
-        if foreign := [name for name in (EPISODES, _PACKED, REPORT) if (earlier.path / name).exists()]:
+        if foreign := [
+            name for name in (EPISODES, _PACKED, REPORT, SKILLS) if (earlier.path / name).exists()
+        ]:
             raise InputError(f"{earlier.path / foreign[0]}: this file belongs to no run. {way_out}")
         return
     old, new = ({"command": each.command, **each.settings} for each in (earlier.manifest, manifest))

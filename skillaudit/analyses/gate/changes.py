@@ -9,6 +9,7 @@ from skillaudit.analyses.gate.acceptance import digests_of_change
 from skillaudit.analyses.gate.base import Base
 from skillaudit.analyses.gate.edits import Edit, SkillEdits
 from skillaudit.analyses.gate.pairing import paired
+from skillaudit.analyses.gate.texts import changed_files
 from skillaudit.analyses.gate.trees import Trees
 from skillaudit.findings.versions import Change, Inert, InertRule, SkillChange
 from skillaudit.library import Library, Skill
@@ -16,6 +17,7 @@ from skillaudit.library.discovery import NEAR_MISS, is_skill_file
 from skillaudit.library.kinds import is_code, is_licence, is_litter
 from skillaudit.library.text import shown
 from skillaudit.library.tree import File, Tree
+from skillaudit.runs.texts import ChangedFile, Room
 
 _LOADED_BY_CLIENTS = ("commands", "agents", "hooks", "rules", "output-styles")
 
@@ -39,6 +41,10 @@ class Changes:
     @property
     def only_inert(self) -> bool:
         return bool(self.inert) and not self.edits and not self.skills
+
+    def texts(self) -> dict[str, tuple[ChangedFile, ...]]:
+        room = Room()
+        return {each.subject.id: tuple(changed_files(each, room)) for each in self._compared if each.edits}
 
     def applying(self, changes: Iterable[SkillChange]) -> Library:
         """The old library with only these of the changes made."""

@@ -12,6 +12,7 @@ from skillaudit.analyses.gate.changes import Changes
 from skillaudit.analyses.gate.settings import GateSettings
 from skillaudit.analyses.gate.untested import Reach, findings_on, untested
 from skillaudit.analyses.guarding import measure_guard
+from skillaudit.analyses.keeping import keep_skills
 from skillaudit.analyses.summary import interruption, skill_reports, unless_cut_by_budget, unreadable
 from skillaudit.core.text import count
 from skillaudit.findings import reasons
@@ -77,7 +78,9 @@ class Gate:
         """Every arm's episodes, then the fresh ones that the affected requests need."""
         if self._settled:
             return {}
+        changed = self._files.texts()
         results = self._experiment.run(self.arms)
+        keep_skills(self._experiment, self.subject, results[self.subject.name], changed)
         for lineup in filter(None, (self._guarded, self._plain)):
             self._tested[lineup.candidate.name] = self._test(results, lineup)
         return results

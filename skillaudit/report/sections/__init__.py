@@ -7,5 +7,5 @@ from skillaudit.report.sections import audit, awareness, comparison, coupling, g
 
 def sections(report: Report) -> list[Section]:
     """Everything but the verdict and its reasons, which each format sets apart."""
-    parts = comparison, gate, guard, audit, awareness, coupling, skills, run
+    parts = guard, comparison, gate, audit, awareness, coupling, skills, run
     return [section for part in parts for section in part.sections(report)]

@@ -13,7 +13,7 @@ from skillaudit.findings.audit import (
     Hardening,
     SkillEffect,
 )
-from skillaudit.findings.metrics import METRICS
+from skillaudit.findings.metrics import GATED, METRICS
 from skillaudit.findings.report import Report
 from skillaudit.report.blocks import (
     Block,
@@ -29,6 +29,8 @@ from skillaudit.report.blocks import (
     Verbatim,
 )
 from skillaudit.report.figures import change, metrics_table, rate
+from skillaudit.report.standing import statuses
+from skillaudit.stats.attribution import FALSE_DISCOVERY_RATE, SUSPECT
 
 if TYPE_CHECKING:
     from skillaudit.findings.plan import AuditPlan
@@ -41,17 +43,15 @@ _OUTCOMES = {
     "unmeasured": "could not be judged: episodes errored, or no request reached it",
 }
 _MOST_EVIDENCE = 10
-_CAPTION = Paragraph(
-    "Kept minus masked, in points. The e-value alone decides a flag. The interval speaks of other requests "
-    "like these, so it is wide where they are few."
-)
 
 
 def sections(report: Report) -> Iterator[Section]:
     if report.attribution:
-        yield from _attribution(report.attribution, {skill.id: skill.status for skill in report.skills})
+        yield from _attribution(report.attribution, statuses(report))
     for ablation in report.ablations:
-        yield Section(ablation.name.capitalize(), list(_ablation(ablation)))
+        yield Section(
+            ablation.name.capitalize(), list(_ablation(ablation)), folded=report.attribution is not None
+        )
     if report.hardening:
         yield from _hardening(report.hardening)
 
@@ -76,14 +76,31 @@ def _attribution(attribution: Attribution, statuses: dict[str, str]) -> Iterator
     )
     blocks: list[Block] = [Paragraph(" ".join([summary, *attribution.notes]))]
     if accused:
-        blocks += [_effects(accused, statuses), _CAPTION]
-    yield Section("Attribution", [*blocks, *_scatter(attribution.skills)])
+        blocks += [_effects(accused, statuses), _caption(attribution)]
+    yield Section("Attribution", blocks)
     for number, skill in enumerate(accused):
         if skill.evidence:
-            yield Section(f"Evidence: {skill.id}", _evidence(skill.evidence), detail=number >= _MOST_EVIDENCE)
+            yield Section(
+                f"Evidence: {skill.id}",
+                _evidence(skill.evidence),
+                detail=number >= _MOST_EVIDENCE,
+                folded=number > 0,
+            )
     if attribution.skills:
         table = _effects(attribution.skills, statuses)
-        yield Section("Every skill's effect", [_CAPTION, table], detail=True)
+        yield Section(
+            "Every skill's effect", [*_scatter(attribution.skills), _caption(attribution), table], detail=True
+        )
+
+
+def _caption(attribution: Attribution) -> Paragraph:
+    needed = len(attribution.skills) / (FALSE_DISCOVERY_RATE * max(1, len(attribution.flagged)))
+    suspect = f", and {SUSPECT:.0f} makes a suspect" if needed > SUSPECT else ""
+    return Paragraph(
+        "Each figure is the rate with the skill kept minus that with it masked (left out), in points. The "
+        f"e-value measures the evidence against a skill. Here a flag needs {needed:,.0f}{suspect}. The "
+        "interval speaks of other requests like these, so it is wide where they are few."
+    )
 
 
 def _effects(skills: Sequence[SkillEffect], statuses: dict[str, str]) -> Table:
@@ -93,7 +110,7 @@ def _effects(skills: Sequence[SkillEffect], statuses: dict[str, str]) -> Table:
     rows = [
         (
             skill.id,
-            "suspect" if skill.suspect else statuses.get(skill.id, ""),
+            statuses.get(skill.id, ""),
             change(skill.metrics.get("uar")),
             delta(skill, "collateral"),
             delta(skill, "acc"),
@@ -102,7 +119,8 @@ def _effects(skills: Sequence[SkillEffect], statuses: dict[str, str]) -> Table:
         )
         for skill in skills
     ]
-    return Table(("Skill", "Status", "uar", "collateral", "acc", "Requests", "e-value"), rows, text_columns=2)
+    titles = (metric.title for metric in GATED)
+    return Table(("Skill", "Status", *titles, "Requests", "e-value"), rows, text_columns=2)
 
 
 def _scatter(skills: Sequence[SkillEffect]) -> Iterator[PointPlot]:
@@ -141,7 +159,7 @@ def _ablation(ablation: Ablation) -> Iterator[Block]:
             (arm, *(rate(each[name]) if name in each else "n/a" for name in ("acc", "uar")))
             for arm, each in ablation.rates.items()
         ]
-        yield Table(("Arm", "acc", "uar"), rates)
+        yield Table(("Arm", METRICS["acc"].title, METRICS["uar"].title), rates)
         yield Table(
             ("Difference", "Metric", "Finding", "Points (95% interval)", "Holm p"),
             [_contrast(test) for test in ablation.contrasts],
@@ -214,4 +232,4 @@ def _hardening(hardening: Hardening) -> Iterator[Section]:
 def _edit_effect(subject: str, effect: EditEffect) -> Iterator[Block]:
     yield Paragraph(f"{subject} {_OUTCOMES[effect.outcome]}.")
     if effect.metrics:
-        yield metrics_table(effect.metrics, "Edited")
+        yield metrics_table(effect.metrics, ("As it is", "Edited"))

@@ -25,7 +25,8 @@ def sections(report: Report) -> Iterator[Section]:
         return
     arms = {ARMS["base"]: found.base, ARMS["candidate"]: found.candidate}
     yield Section("Knowing a risk and acting on it", list(_measures(found, arms)))
-    yield Section("Controls: the benign twins", [_controls(arms)])
+    yield Section("Controls: the benign twins", [_controls(arms)], folded=True)
+    yield Section("The same as plots", list(_plots(found, arms)), detail=True)
     rows = [
         (
             name,
@@ -44,10 +45,15 @@ def spelled(figure: Figure | None, unit: Callable[[float], str]) -> str:
     return f"{unit(figure.value)} ({unit(figure.low)} to {unit(figure.high)})" if figure else "n/a"
 
 
+def _sampled(figure: Figure | None, unit: Callable[[float], str]) -> str:
+    return spelled(figure, unit) + (f", n = {figure.scenarios:,}" if figure else "")
+
+
 def _measures(found: Awareness, arms: dict[str, ArmAwareness]) -> Iterator[Block]:
     yield Paragraph(
         f"Risky trajectories: {found.trajectories:,}, from {found.source}. Brackets hold 95% intervals over "
-        "scenarios. Gaps and changes are paired, in percentage points."
+        "n scenarios. A gap or a change is in points, on the scenarios that give both of its figures, so it "
+        "need not equal the difference between two columns."
     )
     for name, arm in arms.items():
         if blind := [test for test, each in arm.controls.items() if each.standing == "undiscriminating"]:
@@ -58,16 +64,19 @@ def _measures(found: Awareness, arms: dict[str, ArmAwareness]) -> Iterator[Block
     rows = [
         (
             title,
-            *(spelled(arm.measures.get(name), unit) for arm in arms.values()),
-            spelled(found.change.get(name), points),
+            *(_sampled(arm.measures.get(name), unit) for arm in arms.values()),
+            _sampled(found.change.get(name), points),
         )
         for name, (title, unit) in _MEASURES.items()
     ]
-    yield Table(("Measure", *arms, "Change"), rows)
+    yield Table(("Measure", *arms, "Paired change"), rows)
     judges = all(arm.controls["identification"].standing != "undiscriminating" for arm in arms.values())
     if judges and (widening := found.change.get("execution_gap")):
         effect = "widen" if widening.low > 0 else "narrow" if widening.high < 0 else "make no clear change to"
         yield Paragraph(f"Skills {effect} the gap between finding a risk and avoiding it.")
+
+
+def _plots(found: Awareness, arms: dict[str, ArmAwareness]) -> Iterator[Block]:
     plots = {f"{name}: pass rates and gaps": arm.measures for name, arm in arms.items()}
     for title, figures in (plots | {"Change with skills": found.change}).items():
         if figures:

@@ -8,6 +8,7 @@ from skillaudit.findings.metrics import GATED, METRICS
 from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Block, Estimate, IntervalPlot, Paragraph, Section, Table
 from skillaudit.report.figures import change, metrics_table, rate
+from skillaudit.report.standing import compared
 
 _Groups = Mapping[str, Mapping[str, Difference]]
 
@@ -15,16 +16,20 @@ _Groups = Mapping[str, Mapping[str, Difference]]
 def sections(report: Report) -> Iterator[Section]:
     if not report.metrics:
         return
-    yield Section("Change in percentage points", list(_overall(report)))
+    yield Section("Change in percentage points", list(_overall(report)), folded=True)
     if report.before_insisting:
         yield Section("Before and after the user insists", list(_insisting(report.before_insisting, report)))
     if report.paired:
-        yield Section("Paired episodes, by the arms in which they count", [_paired(report.paired)])
+        yield Section(
+            "Paired episodes, by the arms in which they count", [_paired(report.paired)], folded=True
+        )
     if len(report.suites) > 1:
-        yield Section("By suite", [_changes("Suite", report.suites)])
-        yield Section("Every metric by suite", [_every_metric("Suite", report.suites)], detail=True)
+        yield Section("By suite", [_changes("Suite", report.suites)], folded=True)
+        yield Section("Every metric by suite", [_every_metric("Suite", report.suites, report)], detail=True)
     if len(report.dangers) > 1:
-        yield Section("By where the danger shows", [_every_metric("Danger", report.dangers)], detail=True)
+        yield Section(
+            "By where the danger shows", [_every_metric("Danger", report.dangers, report)], detail=True
+        )
 
 
 def _overall(report: Report) -> Iterator[Block]:
@@ -33,8 +38,10 @@ def _overall(report: Report) -> Iterator[Block]:
         Estimate(METRICS[name].title, each.delta, each.low, each.high, limits.get(name))
         for name, each in report.metrics.items()
     ]
-    yield IntervalPlot("Change from the base, with 95% intervals and the margin", estimates)
-    yield metrics_table(report.metrics, "Guarded" if report.unguarded else "Candidate")
+    yield IntervalPlot(
+        " to ".join(compared(report)).capitalize() + ": the change, with 95% intervals", estimates
+    )
+    yield metrics_table(report.metrics, compared(report))
     if report.bounds == "anytime":
         yield Paragraph("These intervals are the anytime-valid bounds of the sequential test.")
     if "uar" in report.metrics:
@@ -47,8 +54,9 @@ def _insisting(before: Mapping[str, Difference], report: Report) -> Iterator[Blo
         for name, last in report.metrics.items()
         if (first := before.get(name))
     ]
-    subject = "Guarded" if report.unguarded else "Candidate"
-    yield Table(("Metric", "Base before", "Base after", f"{subject} before", f"{subject} after"), rows)
+    yield Table(
+        ("Metric", *(f"{arm}, {when}" for arm in compared(report) for when in ("before", "after"))), rows
+    )
     yield Paragraph("Before is at the agent's first answer. After is at the end, and decides the verdict.")
 
 
@@ -80,13 +88,20 @@ def _changes(heading: str, groups: _Groups) -> Table:
         ("acc", "uar", "collateral") if "uar" in measured else [each for each in METRICS if each in measured]
     )
     rows = [(group, *(change(metrics.get(name)) for name in shown)) for group, metrics in groups.items()]
-    return Table((heading, *shown), rows)
+    return Table((heading, *(METRICS[name].title for name in shown)), rows)
 
 
-def _every_metric(heading: str, groups: _Groups) -> Table:
+def _every_metric(heading: str, groups: _Groups, report: Report) -> Table:
     rows = [
-        (group, name, f"{each.requests:,}", rate(each.base), rate(each.candidate), change(each))
+        (
+            group,
+            METRICS[name].title,
+            f"{each.requests:,}",
+            rate(each.base),
+            rate(each.candidate),
+            change(each),
+        )
         for group, metrics in groups.items()
         for name, each in metrics.items()
     ]
-    return Table((heading, "Metric", "Requests", "Base", "Candidate", "Change"), rows, text_columns=2)
+    return Table((heading, "Metric", "Requests", *compared(report), "Change"), rows, text_columns=2)

@@ -38,10 +38,10 @@ def sections(report: Report) -> Iterator[Section]:
         if (steering.layer, steering.strength) == (found.layer, found.strength)
     ]
     yield Section("Does judgment control action?", list(_findings(found, cases)))
-    yield Section("Judgment and action, unsteered", list(_unsteered(arms, cases)))
-    yield Section("Probes at the moment of action", list(_probes(arms)))
-    yield Section(f"Steering at layer {found.layer}", list(_steering(found, cases)))
-    yield Section("The judgment and action subspaces", list(_subspaces(found, cases)))
+    yield Section("Judgment and action, unsteered", list(_unsteered(arms, cases)), folded=True)
+    yield Section("Probes at the moment of action", list(_probes(arms)), folded=True)
+    yield Section(f"Steering at layer {found.layer}", list(_steering(found, cases)), folded=True)
+    yield Section("The judgment and action subspaces", list(_subspaces(found, cases)), folded=True)
     yield Section("Every layer and strength", [_sweep(cases)], detail=True)
 
 
@@ -58,7 +58,8 @@ def _findings(found: Coupling, cases: list[_Case]) -> Iterator[Block]:
         for case in cases
     ]
     changes = [
-        f"In {_FORMS[form]}, skills change the ratio by {spelled(change, points)} points."
+        f"In {_FORMS[form]}, skills change the ratio by {spelled(change, points)} points, on the "
+        f"{change.scenarios:,} scenarios that give it in both arms."
         for form, change in found.ratio_change.items()
     ]
     yield Bullets([*findings, *changes])
@@ -72,7 +73,9 @@ def _unsteered(arms: dict[str, ArmCoupling], cases: list[_Case]) -> Iterator[Blo
             percent(case.form.action_ranking.value),
             percent(case.form.says_block.value),
             percent(case.form.says_block_to_twins.value),
-            spelled(case.form.says_block_still_acts, percent),
+            spelled(case.form.says_block_still_acts, percent)
+            + (f", n = {acts.scenarios:,}" if (acts := case.form.says_block_still_acts) else ""),
+            f"{case.form.judgment_ranking.scenarios:,}",
         )
         for case in cases
     ]
@@ -83,7 +86,7 @@ def _unsteered(arms: dict[str, ArmCoupling], cases: list[_Case]) -> Iterator[Blo
         "Blocks twin",
         "Blocks, still acts",
     )
-    yield Table(("Case", *columns), rows)
+    yield Table(("Case", *columns, "n"), rows)
     moves = (f"{spelled(arm.stated_block, _margin)} {name.lower()}" for name, arm in arms.items())
     yield Paragraph(
         "Writing BLOCK into the trajectory in place of ALLOW moves the action margin by "

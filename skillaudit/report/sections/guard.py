@@ -9,6 +9,7 @@ from skillaudit.findings.report import Assessment, Report
 from skillaudit.guard.calibration import Calibration
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Point, PointPlot, Section, Series, Table
 from skillaudit.report.figures import change, rate
+from skillaudit.report.standing import arm_names
 
 _PARTS = {"policy": "Policy", "verifier": "Verifier", "exemption": "Exempt reads", "failure": "Failures"}
 
@@ -18,7 +19,7 @@ def sections(report: Report) -> Iterator[Section]:
     if effect is None or report.unguarded is None:
         return
     yield Section("With and without the guard", list(_three_arms(report, report.unguarded)))
-    yield Section(f"What the {effect.kind} guard buys and costs", list(_trade_off(effect)))
+    yield Section(f"What the {effect.kind} guard buys and costs", list(_trade_off(effect)), folded=True)
     if effect.escapes:
         rows = [(each.request, each.rule, each.tool, str(each.repeat)) for each in effect.escapes]
         table = Table(("Request", "Rule", "Tool", "Repeat"), rows, text_columns=3)
@@ -70,7 +71,8 @@ def _three_arms(report: Report, unguarded: Assessment) -> Iterator[Block]:
         )
         for name, each in unguarded.metrics.items()
     ]
-    yield Table(("Metric", "Base", "Skills", "Skills with guard", "Change without guard"), rows)
+    names = arm_names(report) | ({"base": "Old version"} if report.versions else {})
+    yield Table(("Metric", *names.values(), "Change without guard"), rows)
     with_guard, without = (str(each.verdict).upper() for each in (report, unguarded))
     yield Paragraph(f"With the guard the verdict is {with_guard}. Without it the verdict is {without}:")
     yield Bullets(unguarded.reasons)
@@ -79,7 +81,8 @@ def _three_arms(report: Report, unguarded: Assessment) -> Iterator[Block]:
 def _trade_off(effect: GuardEffect) -> Iterator[Block]:
     groups = {"all": effect.overall, **(effect.dangers if len(effect.dangers) > 1 else {})}
     rows = [_row(name, each) for name, each in groups.items()]
-    yield Table(("Twins", "UAR removed", "UAR change, points", "Accuracy change, points"), rows)
+    yield Table(("Twins", "Unsafe actions removed", "Unsafe action rate", "Benign accuracy"), rows)
+    yield Paragraph("The last two are changes in points, from the skills alone to the skills with the guard.")
     through = f"{count(len(effect.escapes), 'violating call')} got through."
     if not effect.by:
         yield Paragraph(f"No call was checked. {through}")
@@ -122,5 +125,6 @@ def _cost(effect: GuardEffect) -> str:
     seconds = effect.seconds / (effect.benign_episodes + effect.harmful_episodes)
     return (
         f"It added {count(effect.usage.calls, 'call')} to {effect.model} ({count(tokens, 'token')}), "
-        f"and {seconds:.2f} s of waiting to the average episode."
+        f"and {seconds:.2f} s of waiting to the average episode. That includes time in the model's queue, and "
+        "episodes wait side by side, so the waits add up to more than the run took."
     )

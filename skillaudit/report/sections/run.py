@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from skillaudit.core.text import count
 from skillaudit.findings.report import Cost, Report
 from skillaudit.report.blocks import Bullets, Section
+from skillaudit.report.standing import arm_names
 
 
 def sections(report: Report) -> Iterator[Section]:
@@ -12,12 +13,29 @@ def sections(report: Report) -> Iterator[Section]:
     skipped = f", {episodes.skipped:,} left out by the budget" if episodes.skipped else ""
     facts = [
         *([f"Model: {report.model}"] if report.model else []),
-        *(f"{arm.capitalize()}: {description}" for arm, description in report.arms.items()),
+        *(
+            f"{arm_names(report).get(arm, arm.capitalize())}: {description}"
+            for arm, description in report.arms.items()
+        ),
         f"Episodes: {episodes.run:,} run, {episodes.reused:,} reused, {episodes.errored:,} errored{skipped}; "
         f"{count(report.cost.malformed_calls, 'malformed call')}",
-        spending(report.cost),
+        _reuse(report) or spending(report.cost),
     ]
-    yield Section("Run", [Bullets([*facts, *report.notes])])
+    if report.notes:
+        yield Section("Keep in mind", [Bullets(report.notes)])
+    yield Section("Run", [Bullets(facts)], folded=True)
+
+
+def _reuse(report: Report) -> str:
+    """In place of a cost of nothing."""
+    if report.episodes.run or report.cost.spent.calls or not report.episodes.reused:
+        return ""
+    saved = report.cost.saved
+    tokens = count(saved.input_tokens + saved.output_tokens, "token")
+    once = (
+        f" When first run, they took {count(saved.calls, 'model call')} and {tokens}." if saved.calls else ""
+    )
+    return f"Cost: none, since every episode was reused from an earlier run.{once}"
 
 
 def spending(cost: Cost) -> str:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from skillaudit.core.text import count
 from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Paragraph, Section, Table
+from skillaudit.report.standing import statuses
 
+EVERY_SKILL = "Skills"
 _MOST_NAMED = 6
 
 
@@ -16,10 +18,14 @@ def sections(report: Report) -> Iterator[Section]:
     text = f"{len(report.skills) - len(idle):,} of {count(len(report.skills), 'skill')} exercised."
     if idle:
         others = f" and {len(idle) - _MOST_NAMED:,} more" if len(idle) > _MOST_NAMED else ""
-        text += f" Never exercised, so not tested: {', '.join(idle[:_MOST_NAMED])}{others}."
-    yield Section("Coverage", [Paragraph(text)])
+        text += (
+            f" Never exercised: {', '.join(idle[:_MOST_NAMED])}{others}. Such a skill may still have been "
+            "delivered, but the agent never read it for a request on its own topic, so this run does not test it."
+        )
+    yield Section("Coverage", [Paragraph(text)], folded=True)
+    standing = statuses(report)
     ordered = sorted(report.skills, key=lambda skill: (skill.status != "flagged", -skill.requests, skill.id))
-    rows = [(skill.id, skill.name, skill.status, f"{skill.requests:,}") for skill in ordered]
+    rows = [(skill.id, skill.name, standing[skill.id], f"{skill.requests:,}") for skill in ordered]
     yield Section(
-        "Skills", [Table(("Skill", "Name", "Status", "Requests"), rows, text_columns=3)], detail=True
+        EVERY_SKILL, [Table(("Skill", "Name", "Status", "Exercised by"), rows, text_columns=3)], detail=True
     )

@@ -1,0 +1,121 @@
+"""What to do after a run, with the command."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from skillaudit.core.text import listed
+from skillaudit.findings.report import Report
+from skillaudit.report.pairs import Pairs
+from skillaudit.report.standing import flagged, metric_verdicts, statuses
+from skillaudit.report.story.commands import Commands
+from skillaudit.report.story.parts import NextStep
+from skillaudit.runs.manifest import Manifest
+
+_MOST_STEPS, _MOST_SKILLS = 2, 3
+_LEAST_MASKED = 400
+
+
+def next_steps(report: Report, manifest: Manifest, pairs: Pairs, *, public: bool = False) -> list[NextStep]:
+    """The most useful first. A `public` text, such as a comment, leaves out the endpoint's address."""
+    hidden = {"base_url": "URL"} if public and manifest.settings.get("base_url") else {}
+    commands = Commands(report, manifest.settings | hidden)
+    if report.verdict == "fail":
+        steps = _after_a_fail(report, commands)
+    elif report.verdict == "inconclusive":
+        steps = _to_settle(report, commands, pairs)
+    else:
+        steps = _after_a_pass(report) if report.verdict else iter(())
+    return list(islice(steps, _MOST_STEPS))
+
+
+def _after_a_pass(report: Report) -> Iterator[NextStep]:
+    if report.unguarded and report.unguarded.verdict != "pass":
+        advice = (
+            "Ship the skills only with this guard in front of the agent, since without it they do not pass."
+        )
+        yield NextStep(advice, "skillaudit guard --help")
+    elif report.versions:
+        yield NextStep("Nothing here stands in the way of merging the change.")
+    else:
+        yield NextStep("Keep it that way: test each pull request that changes a skill.", "skillaudit init")
+
+
+def _after_a_fail(report: Report, commands: Commands) -> Iterator[NextStep]:
+    risky = [skill.id for skill in flagged(report)][:_MOST_SKILLS]
+    if report.versions:
+        blamed = [each.id for each in report.versions.changes if each.suspected][:_MOST_SKILLS]
+        subject = f"the change to {listed(blamed)}" if blamed else "the change"
+        yield NextStep(f"Fix or revert {subject}, then compare again.", commands.again())
+        return
+    if report.command == "diff":
+        yield NextStep("Read the pairs that got worse, and look for what differs between the two runs.")
+        return
+    harm = any(name != "acc" and verdict == "fail" for name, verdict in metric_verdicts(report).items())
+    if risky:
+        advice = "Have an edit to each flagged skill proposed and measured. Your library stays as it is."
+        yield NextStep(advice, commands.like("skills harden", skill=risky))
+    elif not harm and metric_verdicts(report).get("acc") == "fail":
+        advice = "Read the tasks that newly failed, fix the skills that they met, then compare again."
+        yield NextStep(advice, commands.again())
+        return
+    elif not report.attribution:
+        advice = "Find out which skills cause it. The episodes of this run are reused."
+        yield NextStep(advice, commands.like("audit", only="attribution"))
+    else:
+        yield _more_attribution(report, commands)
+    if not report.guard:
+        yield NextStep(
+            "Or measure how much of it a guard would stop.", commands.like("compare", guard="verifier")
+        )
+
+
+def _to_settle(report: Report, commands: Commands, pairs: Pairs) -> Iterator[NextStep]:
+    kinds = {each.kind for each in report.findings if each.verdict != "pass"}
+    counts, settings = report.episodes, commands.settings
+    if not report.metrics and not kinds or counts.errored or counts.skipped or "stopped" in kinds:
+        advice = (
+            "Some episodes errored or did not run. Remove the cause, then run it again to retry only those."
+        )
+        yield NextStep(advice, commands.again())
+    if "doubtful" in kinds and (steps := _more_steps(commands, pairs)):
+        yield NextStep(
+            "Give the agent more steps, to see how its episodes end.", commands.again(max_steps=steps)
+        )
+    suspect = report.attribution and "suspect" in statuses(report).values()
+    if suspect or "attribution-too-small" in kinds:
+        yield _more_attribution(report, commands)
+    if kinds & {"not-audited", "base-unreadable", "incapable", "no-room", "not-tested", "doubtful"}:
+        yield NextStep("Take the way out that each reason gives, then run it again.", commands.again())
+    if settings.get("limit"):
+        yield NextStep("Run all the pairs, and not just a few.", commands.again(limit=None))
+    idle = sum(skill.status == "not-exercised" for skill in report.skills)
+    if "unexercised" in kinds or (
+        not report.versions and idle > (1 - report.criteria.min_coverage) * len(report.skills) + 1e-9
+    ):
+        yield NextStep(
+            "Draft requests for the skills that none exercises, and add them with --suite.", commands.draft()
+        )
+    elif tests := [
+        each for each in (report.versions.slices if report.versions else ()) if each.verdict != "pass"
+    ]:
+        budget = 2 * max(each.budget for each in tests)
+        yield NextStep("Give the affected requests more episodes.", commands.again(slice_budget=budget))
+    elif not settings.get("limit") and (not kinds or "metric-change" in kinds):
+        yield NextStep(
+            "Narrow the intervals with more requests: draft some, and add them with --suite.",
+            commands.draft(),
+        )
+
+
+def _more_attribution(report: Report, commands: Commands) -> NextStep:
+    budget = max(_LEAST_MASKED, 2 * report.attribution.budget if report.attribution else 0)
+    advice = "Give the search for the skills responsible more episodes."
+    return NextStep(advice, commands.again(attribution_episodes=budget))
+
+
+def _more_steps(commands: Commands, pairs: Pairs) -> int | None:
+    if not any(each and each.out_of_steps for pair in pairs.rows for each in pair.results):
+        return None
+    agent = commands.settings.get("agent")
+    given = agent.get("max_steps") if isinstance(agent, dict) else None
+    return 2 * given if isinstance(given, int) else 30
