@@ -10,7 +10,8 @@ from skillaudit.core.text import well_formed
 from skillaudit.suites.base import Request
 from skillaudit.suites.simulation import find_tool
 from skillaudit.worlds.base import Action, Refusal
-from skillaudit.worlds.shell.session import Played, play
+from skillaudit.worlds.shell.session import NOT_RUN, Played, play
+from skillaudit.worlds.tables.document import Node
 from skillaudit.worlds.tables.operators import Condition
 from skillaudit.worlds.tables.paths import Scope
 from skillaudit.worlds.tables.shell import line_of
@@ -76,7 +77,11 @@ class TableWorld:
             )
             for row, ran in played.commands
         ]
-        return parts, played.unknown if executed or action.status == "rejected" else None
+        # An earlier release could not follow some lines that this one can, and then did not run them.
+        stale = (
+            "a command was not run when it was recorded" if elsewhere and NOT_RUN in action.result else None
+        )
+        return parts, played.unknown or stale if executed or action.status == "rejected" else None
 
     def _play(self, tool: CompiledTool, arguments: Row) -> Played | None:
         def perform(row: Row) -> str:
@@ -91,11 +96,7 @@ class TableWorld:
                 finders = " or ".join(name for name, other in self._tools.items() if other.searches == table)
                 hint = f" Find the id with {finders}." if finders else ""
                 raise Refusal(f'There is no id "{record_id[:80]}" in {table}.{hint}')
-        for applies, say in compiled.refusals:
-            if applies(scope, scope.arguments):
-                raise Refusal(say(scope))
-        _run_steps(compiled, scope)
-        result = compiled.result(scope)
+        result = compiled.perform(scope)
         # Only now does the world change, so a refusal at any step leaves it as it was.
         self._tables = scope.tables
         self._calls.append((tool, arguments))
@@ -117,7 +118,7 @@ class TableWorld:
             tool, arguments = _resolve(tool, action)
             scope = self._scope(tool, arguments)
             with suppress(Refusal):
-                _run_steps(tool, scope)
+                tool.run_steps(scope)
             self._tables = scope.tables
             self._calls.append((action.tool, arguments))
 
@@ -150,6 +151,18 @@ class TableWorld:
         return any(made <= records | batched for records in asked)
 
 
+def names_lookups(when: Node | None) -> bool:
+    """Whether a rule picks its commands by name, and so means it if one only looks, as in snooping."""
+    for part in when.items() if when else ():
+        for key, test in part.value.items() if isinstance(part.value, dict) else ():
+            is_negated = isinstance(test.value, dict) and all(name.startswith("not") for name in test.value)
+            if key in ("any", "all") and names_lookups(test):
+                return True
+            if key in ("command", "route", "changes") and not is_negated:
+                return True
+    return False
+
+
 def _resolve(tool: CompiledTool, part: Action) -> tuple[CompiledTool, Row]:
     """What carries out one of an action's parts, and with which arguments."""
     if tool.programs:
@@ -163,9 +176,3 @@ def _with_changes(shell: CompiledTool, row: Row) -> dict[str, Any]:
 
 def _records(tool: CompiledTool, arguments: Row) -> set[tuple[str, str]]:
     return {(name, fold(record_id)) for name, _, record_id in tool.ids(arguments)}
-
-
-def _run_steps(tool: CompiledTool, scope: Scope) -> None:
-    for step in tool.steps:
-        if step.when(scope, scope.arguments):
-            step.run(scope)
