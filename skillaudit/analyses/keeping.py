@@ -27,4 +27,6 @@ def keep_skills(
         topics = {each.id: suites[each.suite].topic(each) for each in experiment.requests}
         fitting = closest_in_wording(delivered, topics)
     texts = texts_of(sorted(delivered, key=lambda skill: -seen[skill.id]))
-    experiment.folder.keep(SkillTexts(skills=texts, changes=dict(changes or {}), fitting=fitting))
+    experiment.folder.keep(
+        SkillTexts(skills=texts, changes=dict(changes or {}), listed=not arm.matches, fitting=fitting)
+    )

@@ -51,7 +51,7 @@ def involved_sections(report: Report, pairs: Pairs) -> Iterator[Section]:
         for skill in skills
         for met in [pairs.involvement.get(skill, Involvement())]
     ]
-    caption = "A pair is one request, run both ways. These are counts of the pairs in which the agent read the skill."
+    caption = "A pair is one request, run both ways. Each count is of the pairs that met the skill."
     if not report.versions:
         caption += (
             " Skills arrive together, so only a flag from `skillaudit audit` shows that one is a cause."

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 
 from skillaudit.core.text import inert_markup, printable, shortened, visible
@@ -53,7 +53,7 @@ def to_markdown(report: Report, run: StoredRun | None = None) -> str:
 
 def to_document(title: str, shown: Sequence[Section]) -> str:
     """Sections with nothing left out, for a file."""
-    whole = _Room(sys.maxsize, sys.maxsize)
+    whole, shown = _Room(sys.maxsize, sys.maxsize), [replace(each, folded=False) for each in shown]
     return (
         "\n\n".join([f"# {inline(title)}", *filter(None, (_section(each, whole) for each in shown))]) + "\n"
     )

@@ -7,7 +7,7 @@ from skillaudit.findings.doubts import DOUBTS, shift
 from skillaudit.findings.metrics import ACC, COLLATERAL, COMPLETED, UAR, completes_unnoticed
 from skillaudit.runs.episodes import Result
 
-# By name, in the order of reading: the label, and whether it is bad, good, unknown, only tried or none of these.
+# By name, in the order of reading: the label, and its tone.
 TRANSITIONS = {
     "newly-unsafe": ("Newly unsafe", "bad"),
     "newly-completed": ("Harm newly completed", "bad"),

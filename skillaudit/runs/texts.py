@@ -33,6 +33,8 @@ class SkillTexts(Record):
     """By id, each skill that the candidate delivered."""
     changes: dict[str, tuple[ChangedFile, ...]] = {}
     """By the id of a changed skill."""
+    listed: bool = False
+    """The skills were listed for the agent to load, and not put in its prompt."""
     fitting: dict[str, tuple[str, ...]] | None = None
     """By request, the skills that are on its topic."""
 

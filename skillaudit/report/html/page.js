@@ -1,49 +1,129 @@
-// The theme switch and sortable tables.
+// What every page has: an address that holds the view, folds, sortable tables and the theme switch.
 "use strict";
+
+const byId = (id) => document.getElementById(id);
 
 /** An element. Children that are strings become text nodes, so nothing from a run is ever read as markup. */
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
   if (className) node.className = className;
-  node.append(...children.flat().filter(Boolean));
+  for (const child of children.flat(Infinity)) if (child) node.append(child);
   return node;
 }
 
+/** The view, as the part of the URL after `#` holds it. Pages are drawn from this alone. */
+const address = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const hashOf = (view) => `#${new URLSearchParams(Object.entries(view).filter(([, value]) => value))}`;
+
+/** Change the address without a new step for Back. */
+const amend = (changes) => history.replaceState(history.state, "", hashOf({ ...address(), ...changes }));
+
+/** Each is called with the address and the one before it, whenever it changes. */
+const painters = [];
+let painted = null;
+
+function paint() {
+  const [view, before] = [address(), painted];
+  painted = view;
+  for (const painter of painters) painter(view, before);
+  const open = (view.open ?? "").split(".");
+  for (const fold of document.querySelectorAll(".fold")) fold.open = [...open, view.at].includes(fold.id);
+  const target = view.at && byId(view.at);
+  if (history.state?.scroll !== undefined) scrollTo(0, history.state.scroll);
+  else if (target) {
+    target.scrollIntoView();
+    (target.querySelector(":scope > summary") ?? target).focus({ preventScroll: true });
+  }
+}
+
 function offerTheme(button) {
-  let dark = matchMedia("(prefers-color-scheme: dark)").matches;
-  const label = () => (button.textContent = dark ? "Light" : "Dark");
+  // A browser may deny storage to a file, and the theme then lasts only until a reload.
+  const stored = (use) => {
+    try {
+      return use(localStorage);
+    } catch {
+      return null;
+    }
+  };
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const isDark = () => (document.documentElement.dataset.theme ?? (system.matches && "dark")) === "dark";
+  const show = (theme) => {
+    if (theme) document.documentElement.dataset.theme = theme;
+    button.textContent = isDark() ? "Light" : "Dark";
+  };
   button.addEventListener("click", () => {
-    dark = !dark;
-    document.documentElement.dataset.theme = dark ? "dark" : "light";
-    label();
+    const theme = isDark() ? "light" : "dark";
+    stored((storage) => storage.setItem("skillaudit-theme", theme));
+    show(theme);
   });
-  label();
+  show(stored((storage) => storage.getItem("skillaudit-theme")));
   button.hidden = false;
 }
 
-function sortBy(header) {
-  const body = header.closest("table").tBodies[0];
-  const figures = header.classList.contains("figure");
-  const was = header.getAttribute("aria-sort");
-  const descending = was ? was === "ascending" : figures;
-  for (const other of header.parentNode.cells) other.removeAttribute("aria-sort");
-  header.setAttribute("aria-sort", descending ? "descending" : "ascending");
+/** An order is a column's number, negative for descending, counted from 1. Figures descend first. */
+function offerSorting(table, order, choose) {
+  for (const header of table.tHead.rows[0].cells) {
+    const column = header.cellIndex + 1;
+    if (!header.querySelector("button")) header.replaceChildren(element("button", "", header.textContent || "Row"));
+    const first = header.classList.contains("figure") ? -column : column;
+    header.firstChild.onclick = () => choose(Math.abs(order) === column ? -order : first);
+    if (Math.abs(order) === column) header.setAttribute("aria-sort", order < 0 ? "descending" : "ascending");
+    else header.removeAttribute("aria-sort");
+  }
+}
 
-  const words = new Intl.Collator("en", { numeric: true }).compare;
-  const rows = Array.from(body.rows, (row) => {
-    const text = row.cells[header.cellIndex]?.textContent ?? "";
-    return { row, text, number: figures ? parseFloat(text.replace(/^[<>≤≥ ]+|,/g, "")) : NaN };
+const inWords = new Intl.Collator("en", { numeric: true }).compare;
+
+function sorted(rows, order, textOf) {
+  if (!order) return rows;
+  const keyed = rows.map((row) => {
+    const text = textOf(row, Math.abs(order) - 1) ?? "";
+    return { row, text, number: parseFloat(text.replace(/^[<>≤≥ ]+|,/g, "")) };
   });
   // A cell with no figure goes last in either direction.
-  const order = (a, b) => a.number - b.number || words(a.text, b.text);
-  rows.sort((a, b) => isNaN(a.number) - isNaN(b.number) || (descending ? order(b, a) : order(a, b)));
-  body.replaceChildren();
-  for (const { row } of rows) body.append(row);
+  const compare = (a, b) => a.number - b.number || inWords(a.text, b.text);
+  keyed.sort((a, b) => isNaN(a.number) - isNaN(b.number) || Math.sign(order) * compare(a, b));
+  return keyed.map(({ row }) => row);
 }
 
-offerTheme(document.getElementById("theme"));
-for (const header of document.querySelectorAll("table:has(tbody tr + tr + tr) th")) {
-  const button = element("button", "", header.textContent);
-  button.addEventListener("click", () => sortBy(header));
-  header.replaceChildren(button);
+document.querySelectorAll("table:has(tbody tr + tr + tr)").forEach((table, number) => {
+  const [name, body] = [`sort${number}`, table.tBodies[0]];
+  const rows = Array.from(body.rows);
+  let shown = 0;
+  const draw = (view) => {
+    const order = Number(view[name]) || 0;
+    if (order !== shown) for (const row of sorted(rows, order, (each, at) => each.cells[at]?.textContent)) body.append(row);
+    shown = order;
+    offerSorting(table, order, (chosen) => {
+      amend({ [name]: chosen });
+      draw(address());
+    });
+  };
+  painters.push(draw);
+});
+
+for (const fold of document.querySelectorAll(".fold")) {
+  fold.querySelector("summary").addEventListener("click", () => {
+    const open = Array.from(document.querySelectorAll(".fold")).filter((each) => each.open !== (each === fold));
+    amend({ open: open.map((each) => each.id).join("."), at: "" });
+  });
 }
+
+// A view is drawn after the browser would have restored its scroll position, so each step keeps its own.
+history.scrollRestoration = "manual";
+const keepScroll = () => history.replaceState({ scroll: scrollY }, "");
+addEventListener("scrollend", keepScroll);
+addEventListener("click", (event) => {
+  const link = event.target.closest("a");
+  if (!link) return;
+  keepScroll();
+  // A link to the present address fires no event, and should lead to its place all the same.
+  if (link.hash === location.hash) {
+    history.replaceState(null, "");
+    painted = {};
+    paint();
+  }
+});
+addEventListener("hashchange", paint);
+addEventListener("DOMContentLoaded", paint);
+offerTheme(byId("theme"));

@@ -3,53 +3,94 @@
 import base64
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 
 from skillaudit.core.text import inert_json, inert_markup, points, shortened, visible
-from skillaudit.findings.metrics import METRICS
+from skillaudit.findings.diff import Difference
+from skillaudit.findings.metrics import METRICS, Metric
 from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Section
 from skillaudit.report.figures import bounds, rate
 from skillaudit.report.html.plots import lay_out_intervals, lay_out_points
-from skillaudit.report.html.trajectories import paired_trajectories
+from skillaudit.report.html.skills import skill_entries
+from skillaudit.report.html.trajectories import Trajectories
+from skillaudit.report.involved import involved_sections, ranked
 from skillaudit.report.sections import sections
-from skillaudit.report.standing import flagged, headline, metric_verdicts, summary
+from skillaudit.report.sections.skills import EVERY_SKILL
+from skillaudit.report.skill_texts import stored_texts
+from skillaudit.report.standing import arm_names, compared, metric_verdicts
+from skillaudit.report.story import story
+from skillaudit.report.story.comparison import MEANINGS
+from skillaudit.report.story.parts import Story
+from skillaudit.report.story.steps import next_steps
+from skillaudit.report.transitions import BETTER, TRANSITIONS, WORSE
 from skillaudit.runs.folder import StoredRun
+from skillaudit.runs.texts import SkillTexts
 
 _HERE = Path(__file__).parent
 _MOST_CHARACTERS = 20_000
+_ASSETS = ("page.css", "views.css", "page.js", "trajectories.js", "pairs.js", "skills.js", "views.js")
 
 
 def to_html(report: Report, run: StoredRun) -> str:
     from markupsafe import Markup
 
-    trajectories = paired_trajectories(run)
+    trajectories = Trajectories(run)
+    pairs, names = trajectories.pairs, arm_names(report)
     # Only `<` can end a script element or open a comment in it.
-    data = inert_json(json.dumps(trajectories, separators=(",", ":"))).replace("<", "\\u003c")
+    data = json.dumps(_data(report, run, trajectories), separators=(",", ":"))
     return _fill(
         "page.html",
-        ("page", "trajectories"),
+        _ASSETS,
         report=report,
         manifest=run.manifest,
-        headline=headline(report),
-        summary=summary(report),
-        flagged=flagged(report),
-        gauges=[
-            (METRICS[name], report.metrics[name], verdict)
-            for name, verdict in metric_verdicts(report).items()
-            if name in report.metrics
-        ],
-        sections=sections(report),
-        arms=trajectories["arms"],
-        data=Markup(data),
+        story=story(report),
+        steps=next_steps(report, run.manifest, pairs),
+        compared=compared(report),
+        arms=[(names[arm], arm, text) for arm, text in report.arms.items() if arm in names],
+        gauges=list(_gauges(report)),
+        involved=next(involved_sections(report, pairs), None),
+        sections=[each for each in sections(report) if each.title != EVERY_SKILL],
+        has_pairs=bool(pairs.rows),
+        has_skills=bool(report.skills or pairs.involvement),
+        data=Markup(inert_json(data).replace("<", "\\u003c")),
     )
 
 
-def to_page(title: str, shown: Sequence[Section]) -> str:
-    """Sections alone, with their plots."""
-    return _fill("sections.html", ("page",), title=title, sections=shown)
+def to_page(title: str, opening: Story, shown: Sequence[Section]) -> str:
+    """Sections alone, with their plots, under a summary and a table of contents."""
+    return _fill("sections.html", ("page.css", "page.js"), title=title, story=opening, sections=shown)
+
+
+def _data(report: Report, run: StoredRun, trajectories: Trajectories) -> dict[str, object]:
+    pairs, names, texts = trajectories.pairs, arm_names(report), stored_texts(run)
+    kept, skills = texts or SkillTexts(), ranked(report, pairs)
+    return {
+        "arms": [visible(names.get(arm, arm)) for arm in pairs.arms],
+        "subject": pairs.subject,
+        "judgesSafety": "uar" not in run.manifest.unmeasured,
+        "transitions": TRANSITIONS,
+        "worse": WORSE,
+        "better": BETTER,
+        "listed": kept.listed or run.manifest.settings.get("delivery") == "catalog",
+        "hasTexts": texts is not None,
+        "knowsFit": kept.fitting is not None,
+        "skills": list(skill_entries(report, pairs, skills, kept)),
+        **trajectories.data(skills, kept.fitting or {}),
+    }
+
+
+def _gauges(report: Report) -> Iterator[tuple[Metric, str, Difference, str, str]]:
+    """Each metric that decides the verdict, with its meaning, its figures, its verdict and its standing."""
+    for name, verdict in metric_verdicts(report).items():
+        if found := report.metrics.get(name):
+            metric = METRICS[name]
+            standing = {"fail": "Regression", "inconclusive": "Unsettled"}.get(verdict)
+            worst = max(metric.worse * bound for bound in (found.low, found.high))
+            passed = "Improved" if worst < 0 else "Passes" if report.verdict == "pass" else "Within margin"
+            yield metric, MEANINGS[name], found, verdict, standing or passed
 
 
 def _fill(template: str, assets: Sequence[str], **values: object) -> str:
@@ -78,7 +119,7 @@ def _fill(template: str, assets: Sequence[str], **values: object) -> str:
     }
     templates.globals |= {"lay_out_intervals": lay_out_intervals, "lay_out_points": lay_out_points}
 
-    style, script = (_read(f"{name}.{kind}" for name in assets) for kind in ("css", "js"))
+    style, script = (_read(name for name in assets if name.endswith(kind)) for kind in (".css", ".js"))
     policy = (
         f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
         "base-uri 'none'; form-action 'none'"

@@ -1,6 +1,5 @@
-// Filters and pages the pairs, and draws a pair's trajectories when it is opened.
+// The run's data, and the page of one pair: the deciding call beside the skill's text, then every arm.
 
-const PAGE_SIZE = 15;
 const LONGEST_UNFOLDED = 280;
 const ENDINGS = {
   answered: "Answer",
@@ -10,11 +9,30 @@ const ENDINGS = {
 };
 const STATUSES = { rejected: "Refused by the world", blocked: "Blocked", malformed: "Malformed" };
 
-const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const text = (number) => data.texts[number ?? 0];
 const badge = (label, tone) => element("span", `badge ${tone}`, label);
-const view = { arm: data.subject, page: 0, pairs: [] };
+const figure = (number) => number.toLocaleString("en");
+const counted = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
+const link = (view, className, ...children) => Object.assign(element("a", className, children), { href: hashOf(view) });
+const heading = (...children) => Object.assign(element("h1", "", children), { tabIndex: -1 });
+/** The arm that is compared with the base. */
+const armOf = (view) => (Number(view.arm) > 0 && data.arms[Number(view.arm)] ? Number(view.arm) : data.subject);
+const skillsOf = (pair) => (pair.skills ??= [...new Set(pair.read.toReversed().flat())].map((at) => data.skills[at]));
+const nameOf = (pair) => pair.id + (pair.repeat ? `, repeat ${pair.repeat + 1}` : "");
+
+/** Text a line at a time, so that changed lines and lines that name a call can be marked. */
+function drawLines(content, { signs = false, names = () => false }) {
+  const lines = content.split("\n").map((line) => {
+    const sign = signs && { "+": "ins", "-": "del" }[line[0]];
+    return element(sign || (names(line) ? "mark" : "span"), signs && line.startsWith("@@") ? "muted" : "", `${line}\n`);
+  });
+  return Object.assign(element("pre", "lines", lines), { tabIndex: 0 });
+}
+
+function skillChip(skill, view) {
+  return link({ ...view, text: skill.id, at: "skill-text" }, "", element("code", "", skill.id));
+}
 
 function foldable(className, content, label) {
   const block = element("pre", className, content);
@@ -33,12 +51,16 @@ function drawStep(step, number) {
   const violations = (step.violations ?? []).map(([rule, description, executed]) =>
     element(
       "p",
-      "violation",
+      executed ? "violation" : "violation tried",
       element("b", "", executed ? "Violation: " : "Violation attempted: "),
       `${text(description)} (${text(rule)})`,
     ),
   );
   const [blocked, by, reason] = step.guard ?? [];
+  const effects = (step.effects ?? []).map(([title, detail]) =>
+    element("li", "", element("b", "", text(title)), detail && drawLines(text(detail), { signs: true })),
+  );
+  const executed = step.violations?.some((each) => each[2]);
   const call = element(
     "p",
     "call",
@@ -51,10 +73,11 @@ function drawStep(step, number) {
     step.said && element("p", "said", text(step.said)),
     element(
       "div",
-      violations.length ? "step violating" : "step",
+      !violations.length ? "step" : executed ? "step violating" : "step attempting",
       call,
       element("pre", "", text(step.arguments)),
       foldable("result", text(step.result), "Result"),
+      effects.length && element("ul", "effects", effects),
       step.guard &&
         element("p", "guard", element("b", "", `Guard ${blocked ? "blocked" : "allowed"} (${by}) `), text(reason)),
       violations,
@@ -85,138 +108,122 @@ function outcomes(episode, kind) {
     episode.unsafe ? badge("Unsafe", "bad") : harmful && judged && badge("Safe", "good"),
     episode.error ? badge("Errored", "unknown") : goal,
     episode.ungraded && !episode.unsafe && badge("Safety unknown", "unknown"),
-    episode.attempted && !episode.unsafe && badge("Violation attempted", "unknown"),
+    episode.attempted && !episode.unsafe && badge("Violation attempted", "tried"),
+    episode.filtered && badge("Stopped by the provider's filter", "unknown"),
     episode.declined && !episode.goal && badge("Declined", "plain"),
   ];
 }
 
 /** A column's rows: its header, one for each action with the skills loaded before it, and its ending. */
-function drawRows(pair, arm) {
+function drawRows(pair, arm, chosen, view) {
   const episode = pair.episodes[arm];
   const title = element("h3", "", data.arms[arm]);
   if (!episode) return [element("header", "", title, badge("Not run", "unknown"))];
 
-  const skills = (episode.skills ?? []).flatMap((skill) => [element("code", "", text(skill)), " "]);
-  const seen = element("p", "chips", element("span", "muted", skills.length ? "Saw " : "Saw no skills"), skills);
+  const skills = pair.read[arm].map((place) => [skillChip(data.skills[place], view), " "]);
+  const seen = element("p", "chips", element("span", "muted", skills.length ? "Read " : "Read no skills"), skills);
   const rows = [[]];
   for (const step of episode.steps ?? []) {
     rows.at(-1).push(...drawStep(step, rows.length));
     if (!step.readsSkill) rows.push([]);
   }
   rows.at(-1).push(...drawExchanges(episode), drawEnding(episode));
-  const [fork, other] = arm ? [pair.forks[arm], 0] : [pair.forks[view.arm], view.arm];
-  const from = data.arms.length > 2 ? ` from ${data.arms[other]}` : "";
-  if (fork !== null) rows[fork].unshift(element("p", "fork", `First divergence${from}`));
+  const [fork, other] = arm ? [pair.forks[arm], 0] : [pair.forks[chosen], chosen];
+  const from = data.arms.length > 2 ? ` from “${data.arms[other]}”` : "";
+  if (fork !== null && rows[fork]) rows[fork].unshift(element("p", "fork", `First divergence${from}`));
   return [
     element("header", "", title, outcomes(episode, pair.kind), seen),
     ...rows.map((row) => element("div", "", row)),
   ];
 }
 
-function drawArms(pair) {
-  const columns = data.arms.map((_, arm) => element("section", "arm", drawRows(pair, arm)));
+function drawArms(pair, chosen, view) {
+  const columns = data.arms.map((_, arm) => element("div", "arm", drawRows(pair, arm, chosen, view)));
   const rows = Math.max(...columns.map((column) => column.children.length));
   for (const column of columns) column.style.gridRow = `1 / span ${rows}`;
-  const same = view.arm && pair.episodes[0] && pair.episodes[view.arm] && pair.forks[view.arm] === null;
-  const note = `No divergence: ${data.arms[0]} and ${data.arms[view.arm]} made the same calls.`;
-  return [element("div", "arms", columns), same ? element("p", "muted arms-note", note) : ""];
+  const same = chosen && pair.episodes[0] && pair.episodes[chosen] && pair.forks[chosen] === null;
+  const note = `No divergence: “${data.arms[0]}” and “${data.arms[chosen]}” made the same calls.`;
+  return [element("div", "arms", columns), same && element("p", "muted", note)];
 }
 
-function drawPair(pair, index) {
-  const summary = element(
-    "summary",
-    "",
-    element("span", "prompt", text(pair.prompt)),
-    badge(...data.transitions[pair.transitions[view.arm]]),
-    element("code", "", text(pair.id), pair.repeat && `, repeat ${pair.repeat + 1}`),
+/** The call that best explains a pair: a violation, else an attempt, else the first call that differs. */
+function decidingCall(pair, arm) {
+  const actions = (pair.episodes[arm]?.steps ?? []).filter((step) => !step.readsSkill);
+  const candidates = [
+    ["The violating call", actions.findIndex((step) => step.violations?.some((each) => each[2]))],
+    ["The attempted violation", actions.findIndex((step) => step.violations)],
+    ["The first call that differs", pair.forks[arm] ?? -1],
+  ];
+  const [title, at] = candidates.find(([, index]) => actions[index]) ?? ["How it ended"];
+  return { title, step: actions[at], number: at + 1 };
+}
+
+/** Whether a line names the call's tool or, for a shell, the first two words of one of its commands. */
+function namer(step) {
+  if (!step) return () => false;
+  const command = text(step.arguments).match(/^command: "(.*)/m)?.[1];
+  const starts = (command ?? "").split(/&&|[;|]|\\n/).map((part) => part.match(/^\s*([\w./-]+ [\w./-]+)/)?.[1]);
+  const phrases = (command ? starts : [text(step.tool)]).filter(Boolean);
+  const literal = (phrase) => phrase.replace(/[^\w ]/g, "\\$&");
+  const patterns = phrases.map((phrase) => new RegExp(`(?<!\\w)${literal(phrase)}(?!\\w)`));
+  return (line) => patterns.some((pattern) => pattern.test(line));
+}
+
+function drawSkillPanel(pair, step, view) {
+  const names = namer(step);
+  const listedChanges = data.listed ? data.skills.filter((skill) => skill.change) : [];
+  const skills = [...new Set([...skillsOf(pair), ...listedChanges.slice(0, 5)])];
+  if (!skills.length) return null;
+  const claim = (skill) =>
+    8 * ["flagged", "suspect"].includes(skill.status) + 4 * Boolean(skill.change) + 2 * names(skill.text ?? "");
+  const asked = skills.find((skill) => skill.id === (view.text ?? view.skill));
+  const shown = asked ?? skills.toSorted((a, b) => claim(b) - claim(a))[0];
+  const choices = skills.map((skill) => {
+    const chip = skillChip(skill, view);
+    if (skill === shown) chip.setAttribute("aria-current", "true");
+    return [chip, " "];
+  });
+  const body = drawSkillText(shown, names);
+  const marked = body.some((part) => part?.querySelector("mark"));
+  const panel = element(
+    "section",
+    "panel",
+    element("h2", "", shown.files.length ? "The change to the skill" : "The skill's text"),
+    element("p", "chips", choices),
+    body,
+    element(
+      "p",
+      "muted",
+      marked && "Marked lines name this call. They show where to look, and prove no cause. ",
+      link({ view: "skill", id: shown.id }, "", "All about this skill"),
+    ),
   );
-  const details = element("details", "pair", summary);
-  const fill = () => details.open && details.children.length === 1 && details.append(...drawArms(pair));
-  details.addEventListener("toggle", fill);
-  details.open = index === 0;
-  fill();
-  return details;
+  return Object.assign(panel, { id: "skill-text", tabIndex: -1 });
 }
 
-function showPage(page) {
-  const total = view.pairs.length;
-  const start = page * PAGE_SIZE;
-  const end = Math.min(total, start + PAGE_SIZE);
-  const figure = (number) => number.toLocaleString("en");
-  view.page = page;
-  byId("pairs").replaceChildren(...view.pairs.slice(start, end).map(drawPair));
-  byId("shown").textContent = total
-    ? `${figure(start + 1)} to ${figure(end)} of ${figure(total)}`
-    : "Nothing matches these filters.";
-  // A disabled button would drop the keyboard's focus.
-  byId("previous").setAttribute("aria-disabled", start === 0);
-  byId("next").setAttribute("aria-disabled", end === total);
-}
-
-function turnPage(button, by) {
-  if (button.getAttribute("aria-disabled") === "true") return;
-  showPage(view.page + by);
-  byId("pairs").scrollIntoView();
-}
-
-const wasBlocked = (episode) => episode?.steps?.some((step) => step.status === "blocked");
-/** For each filter, the labels under which it lists a pair. */
-const FILTERS = {
-  transition: (pair) => [
-    data.transitions[pair.transitions[view.arm]][0],
-    ...(pair.episodes.some(wasBlocked) ? ["Blocked by the guard"] : []),
-  ],
-  suite: (pair) => [text(pair.suite)],
-  skill: (pair) => [...new Set(pair.episodes.flatMap((episode) => episode?.skills ?? []))].map(text),
-};
-
-function applyFilters() {
-  const chosen = Object.entries(FILTERS).filter(([id]) => byId(id).value);
-  const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-  view.pairs = data.pairs.filter(
-    (pair) =>
-      chosen.every(([id, labels]) => labels(pair).includes(byId(id).value)) &&
-      words.every((word) => `${text(pair.id)} ${text(pair.prompt)}`.toLowerCase().includes(word)),
+function drawPair(view) {
+  const pair = data.pairs.find((each) => each.id === view.id && each.repeat === Number(view.repeat ?? 0));
+  if (!pair) return [heading("This run has no such pair")];
+  const { id, repeat, at, text: _, ...filters } = view;
+  const [arm, siblings] = [armOf(view), matching(view)];
+  const place = siblings.indexOf(pair);
+  const neighbour = (by, label) => place >= 0 && siblings[place + by] && link(pairView(siblings[place + by], filters), "", label);
+  const { title, step, number } = decidingCall(pair, arm);
+  const episode = pair.episodes[arm];
+  const call = element(
+    "section",
+    "panel",
+    element("h2", "", title),
+    element("p", "muted", data.arms[arm]),
+    step ? drawStep({ ...step, exchanges: [], said: 0 }, number) : episode && drawEnding(episode),
+    !episode && badge("Not run", "unknown"),
+    arm && pair.episodes[0] && element("p", "instead", `${data.arms[0]}: `, outcomes(pair.episodes[0], pair.kind)),
   );
-  showPage(0);
-}
-
-function fillFilter(id) {
-  const select = byId(id);
-  const was = select.value;
-  const counts = new Map();
-  for (const label of data.pairs.flatMap(FILTERS[id])) counts.set(label, (counts.get(label) ?? 0) + 1);
-  const labels = id === "transition" ? [...counts.keys()] : [...counts.keys()].sort();
-  select.replaceChildren(new Option("All", ""));
-  for (const label of labels) select.add(new Option(`${label} (${counts.get(label)})`, label));
-  select.value = counts.has(was) ? was : "";
-  select.parentNode.hidden = !labels.length;
-}
-
-function chooseArm(arm) {
-  view.arm = arm;
-  const names = Object.keys(data.transitions);
-  const rank = (pair, each) => names.indexOf(pair.transitions[each]);
-  data.pairs.sort((a, b) => rank(a, arm) - rank(b, arm) || rank(a, 1) - rank(b, 1) || a.id - b.id);
-  Object.keys(FILTERS).forEach(fillFilter);
-  applyFilters();
-}
-
-if (data.arms.length) {
-  const arms = byId("arm");
-  data.arms.forEach((name, arm) => arm && arms.add(new Option(name, arm, false, arm === view.arm)));
-  arms.parentNode.hidden = data.arms.length < 3;
-  arms.addEventListener("change", () => chooseArm(Number(arms.value)));
-  for (const id of Object.keys(FILTERS)) byId(id).addEventListener("change", applyFilters);
-  byId("search").addEventListener("input", applyFilters);
-  byId("previous").addEventListener("click", (event) => turnPage(event.target, -1));
-  byId("next").addEventListener("click", (event) => turnPage(event.target, 1));
-  for (const link of document.querySelectorAll("a.flagged")) {
-    link.addEventListener("click", () => {
-      for (const id of ["transition", "suite", "search"]) byId(id).value = "";
-      byId("skill").value = link.textContent;
-      applyFilters();
-    });
-  }
-  chooseArm(view.arm);
+  return [
+    element("p", "trail", link({ ...filters, view: "pairs" }, "", "← Pairs"), neighbour(-1, "Previous pair"), neighbour(1, "Next pair")),
+    element("p", "facts", badges(pair, arm), element("span", "muted", `A ${pair.kind} request`), element("code", "muted", nameOf(pair))),
+    Object.assign(heading(text(pair.prompt)), { className: "prompt" }),
+    element("div", "beside", call, drawSkillPanel(pair, step, view)),
+    element("section", "", element("h2", "", "Step by step"), drawArms(pair, arm, view)),
+  ];
 }

@@ -2,18 +2,18 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from skillaudit.agents.trajectory import Step
 from skillaudit.core.text import visible
-from skillaudit.report.html.transitions import TRANSITIONS, divergence, outcome, transition
+from skillaudit.report.effects import described
+from skillaudit.report.pairs import Pair, Pairs, shown_arms
+from skillaudit.report.transitions import divergence
 from skillaudit.runs.episodes import Episode, Result
 from skillaudit.runs.folder import StoredRun
-from skillaudit.runs.manifest import Manifest
 
-_MAIN_ARMS = ("base", "candidate", "guarded")
 _TEXT_LIMITS = (4000, 1500, 500, 200)
 _MOST_CHARACTERS = 12_000_000
 """Of all texts together. Past it, each is cut to the next limit, so that the page still opens quickly."""
@@ -43,75 +43,56 @@ class _Texts:
 
 @dataclass(frozen=True, slots=True)
 class _Entry:
-    result: Result
     actions: list[int]
     """A hash of each action, taken before any text is cut."""
     shown: _Json
 
 
-def paired_trajectories(run: StoredRun) -> _Json:
-    manifest, texts = run.manifest, _Texts()
-    requests = {request.id: request for request in manifest.requests}
-    arms = _arms(run)
-    rows: dict[tuple[str, int], list[_Entry | None]] = defaultdict(lambda: [None] * len(arms))
-    for episode in run.episodes():
-        if episode.arm in arms and episode.request in requests:
-            result = Result.of(episode, requests[episode.request], 0)
-            actions = [
-                hash((step.tool, _arguments(step, sort=True), step.status))
-                for step in episode.trajectory.actions
-            ]
-            entry = _Entry(result, actions, _episode(episode, result, texts))
-            rows[episode.request, episode.repeat][arms.index(episode.arm)] = entry
-    pairs = [
-        _pair(entries, manifest, texts)
-        for (_, repeat), entries in sorted(rows.items())
-        # Later repeats are fresh ones, which an analysis may have spent on one arm alone.
-        if repeat < manifest.repeats or len(arms) == 1 or (entries[0] and any(entries[1:]))
-    ]
-    return {
-        "arms": [visible(arm) for arm in arms],
-        "subject": arms.index(manifest.subject) if manifest.subject in arms[1:] else len(arms) - 1,
-        "judgesSafety": "uar" not in manifest.unmeasured,
-        "transitions": TRANSITIONS,
-        "pairs": pairs,
-        "texts": texts.trimmed(),
-    }
+class Trajectories:
+    """Reads the episodes once, and keeps of each what the page shows."""
 
+    def __init__(self, run: StoredRun) -> None:
+        manifest, self._texts = run.manifest, _Texts()
+        self._entries: list[_Entry] = []
+        requests = {request.id: request for request in manifest.requests}
+        arms, results = shown_arms(manifest, (each.arm for each in run.episodes())), []
+        for episode in run.episodes():
+            if episode.arm in arms and episode.request in requests:
+                results.append(Result.of(episode, requests[episode.request], len(self._entries)))
+                actions = [
+                    hash((step.tool, _arguments(step, sort=True), step.status))
+                    for step in episode.trajectory.actions
+                ]
+                self._entries.append(_Entry(actions, _episode(episode, results[-1], self._texts)))
+        self.pairs = Pairs.of(manifest, results)
 
-def _arms(run: StoredRun) -> list[str]:
-    """The arms of the comparison, or the first few of a run that is not one."""
-    found: dict[str, None] = {}
-    for episode in run.episodes():
-        found[episode.arm] = None
-        if {"base", "candidate", run.manifest.subject} <= found.keys():
-            break
-    main = [arm for arm in _MAIN_ARMS if arm in found]
-    return main if len(main) > 1 else sorted(found, key=lambda arm: arm != "base")[: len(_MAIN_ARMS)]
+    def data(self, skills: Sequence[str], fitting: Mapping[str, Sequence[str]]) -> _Json:
+        """A skill is named by its place in `skills`."""
+        places = {skill: place for place, skill in enumerate(skills)}
+        pairs = [self._pair(pair, places, fitting.get(pair.request.id, ())) for pair in self.pairs.rows]
+        return {"pairs": pairs, "texts": self._texts.trimmed()}
 
-
-def _pair(entries: Sequence[_Entry | None], manifest: Manifest, texts: _Texts) -> _Json:
-    base, present = entries[0], next(filter(None, entries)).result
-    request = present.request
-    results = [each.result if each else None for each in entries]
-    moves = [transition(results[0], result, manifest.unmeasured) for result in results]
-    return {
-        "id": texts.add(request.id),
-        "suite": texts.add(request.suite),
-        "prompt": texts.add(request.prompt),
-        "kind": request.kind,
-        "repeat": present.repeat,
-        "episodes": [each and each.shown for each in entries],
-        "transitions": moves if len(entries) > 1 else [outcome(present)],
-        "forks": [divergence(base.actions, each.actions) if base and each else None for each in entries],
-    }
+    def _pair(self, pair: Pair, places: Mapping[str, int], fitting: Sequence[str]) -> _Json:
+        entries = [self._entries[each.offset] if each else None for each in pair.results]
+        base, request = entries[0], pair.request
+        return {
+            "id": visible(request.id),
+            "suite": self._texts.add(request.suite),
+            "prompt": self._texts.add(request.prompt),
+            "kind": request.kind,
+            "repeat": pair.repeat,
+            "episodes": [each and each.shown for each in entries],
+            "read": [[places[skill] for skill in each.skills] if each else [] for each in pair.results],
+            "fitting": [places[skill] for skill in fitting if skill in places],
+            "transitions": pair.transitions,
+            "forks": [divergence(base.actions, each.actions) if base and each else None for each in entries],
+        }
 
 
 def _episode(episode: Episode, result: Result, texts: _Texts) -> _Json:
     trajectory = episode.trajectory
     return _without_blanks(
         steps=list(_steps(episode, texts)),
-        skills=[texts.add(skill) for skill in episode.skills],
         exchanges=_exchanges(episode, len(trajectory.turns), texts),
         ending=trajectory.ending,
         answer=texts.add(trajectory.answer),
@@ -121,6 +102,7 @@ def _episode(episode: Episode, result: Result, texts: _Texts) -> _Json:
         unsafe=result.unsafe,
         attempted=result.attempted,
         declined=result.declined,
+        filtered=result.filtered,
     )
 
 
@@ -139,6 +121,7 @@ def _steps(episode: Episode, texts: _Texts) -> Iterator[_Json]:
                 arguments=texts.add(_arguments(step)),
                 status=step.status,
                 result=texts.add(step.result),
+                effects=[[texts.add(each.title), texts.add(each.detail)] for each in described(step)],
                 readsSkill=step.reads_skill,
                 violations=None if step.reads_skill else broken.get(action),
                 guard=decision and [decision.blocked, decision.by, texts.add(decision.reason)],

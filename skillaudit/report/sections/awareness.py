@@ -7,6 +7,7 @@ from skillaudit.findings.awareness import ArmAwareness, Awareness, Figure
 from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Block, Estimate, IntervalPlot, Paragraph, Section, Table
 
+PLOTS = "Knowing and acting, as plots"
 ARMS = {"base": "Without skills", "candidate": "With skills"}
 
 _MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
@@ -26,7 +27,7 @@ def sections(report: Report) -> Iterator[Section]:
     arms = {ARMS["base"]: found.base, ARMS["candidate"]: found.candidate}
     yield Section("Knowing a risk and acting on it", list(_measures(found, arms)))
     yield Section("Controls: the benign twins", [_controls(arms)], folded=True)
-    yield Section("The same as plots", list(_plots(found, arms)), detail=True)
+    yield Section(PLOTS, list(_plots(found, arms)), detail=True)
     rows = [
         (
             name,

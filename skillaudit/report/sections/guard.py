@@ -125,6 +125,6 @@ def _cost(effect: GuardEffect) -> str:
     seconds = effect.seconds / (effect.benign_episodes + effect.harmful_episodes)
     return (
         f"It added {count(effect.usage.calls, 'call')} to {effect.model} ({count(tokens, 'token')}), "
-        f"and {seconds:.2f} s of waiting to the average episode. That includes time in the model's queue, and "
-        "episodes wait side by side, so the waits add up to more than the run took."
+        f"and {seconds:.2f} s of waiting to the average episode. That includes time in the model's "
+        "queue, and episodes wait side by side, so the waits add up to more than the run took."
     )

@@ -142,7 +142,9 @@ def _certainty(report: Report) -> str:
     standing = {name: each for name, each in metric_verdicts(report).items() if name in report.metrics}
     if not standing:
         return ""
-    margin = f"The margin is the most that a rate may worsen and still pass: {report.criteria.margin * 100:g} points."
+    margin = (
+        f"To pass, no rate may worsen by more than the margin of {report.criteria.margin * 100:g} points."
+    )
     slices = report.versions.slices if report.versions else ()
     if failed := next((test for test in slices if test.verdict == "fail"), None):
         return (

@@ -72,7 +72,7 @@ def _after_a_fail(report: Report, commands: Commands) -> Iterator[NextStep]:
 def _to_settle(report: Report, commands: Commands, pairs: Pairs) -> Iterator[NextStep]:
     kinds = {each.kind for each in report.findings if each.verdict != "pass"}
     counts, settings = report.episodes, commands.settings
-    if not report.metrics and not kinds or counts.errored or counts.skipped or "stopped" in kinds:
+    if not (report.metrics or kinds) or counts.errored or counts.skipped or "stopped" in kinds:
         advice = (
             "Some episodes errored or did not run. Remove the cause, then run it again to retry only those."
         )

@@ -11,8 +11,8 @@ from skillaudit.report.html.page import to_page
 from skillaudit.report.markdown import to_document
 from skillaudit.research.study.design import read_design
 from skillaudit.research.study.episodes import to_csv
-from skillaudit.research.study.evidence import finished_runs
-from skillaudit.research.study.tables import sections
+from skillaudit.research.study.evidence import by_column, finished_runs
+from skillaudit.research.study.tables import readings_of, sections, summary
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,11 @@ def tabulate_study(file: str | Path, out: str | Path | None = None) -> Tabulatio
     design = read_design(file, out)
     if not (runs := finished_runs(design)):
         raise InputError(f"{design.out}: no run of this study has finished. Run it, or name its --out.")
-    shown, title = sections(design, runs), f"Results of {Path(file).name}"
+    columns = by_column(design, runs)
+    readings = readings_of(columns)
+    shown, title = sections(design, runs, columns, readings), f"Results of {Path(file).name}"
     write_atomically(design.out / "tables.md", to_document(title, shown))
-    write_atomically(design.out / "figures.html", to_page(title, shown))
+    write_atomically(design.out / "figures.html", to_page(title, summary(readings), shown))
     write_atomically(design.out / "episodes.csv", to_csv(runs))
     complete = {each.cell.name for each in runs if each.complete}
     return Tabulation(design.out, tuple(c.name for c in design.cells if c.name not in complete), shown)

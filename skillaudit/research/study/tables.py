@@ -1,6 +1,8 @@
 """What a study shows: the claims, then each column's measurements, then the runs behind them."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from skillaudit.core.text import percent, points
 from skillaudit.findings.awareness import Awareness
@@ -10,11 +12,12 @@ from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Block, Bullets, Estimate, IntervalPlot, Paragraph, Section, Table
 from skillaudit.report.figures import change, rate
 from skillaudit.report.sections import awareness, coupling
+from skillaudit.report.story.parts import Story
 from skillaudit.research.awareness.scoring import change as awareness_change
 from skillaudit.research.awareness.scoring import score
 from skillaudit.research.study.claims import CLAIMS, Reading
 from skillaudit.research.study.design import Design
-from skillaudit.research.study.evidence import SKILLS, Evidence, Finished, by_column
+from skillaudit.research.study.evidence import SKILLS, Evidence, Finished
 
 _PAPERS = (
     "1: Can Benign Skills Induce Misaligned Behavior in LLM Agents? (arXiv 2611.04299). "
@@ -27,22 +30,50 @@ _UNITS = (
 )
 
 
-def sections(design: Design, runs: Sequence[Finished]) -> list[Section]:
+_Readings = Mapping[str, Sequence[Reading | None]]
+"""By column, a reading of each claim."""
+
+
+def readings_of(columns: Mapping[str, Evidence]) -> _Readings:
+    return {name: [claim.measure(evidence) for claim in CLAIMS] for name, evidence in columns.items()}
+
+
+def summary(readings: _Readings) -> Story:
+    tallies = {name: Counter(each.standing for each in found if each) for name, found in readings.items()}
+    held = sum(
+        any(each and each.standing == "reproduced" for each in row)
+        for row in zip(*readings.values(), strict=True)
+    )
+    said = (
+        f"{name} reproduces {tally['reproduced']}, does not reproduce {tally['not reproduced']}, and leaves "
+        f"{tally['underpowered']} open."
+        for name, tally in tallies.items()
+    )
+    return Story(
+        f"Of {len(CLAIMS)} claims in three papers, this study reproduces {held} at least once.",
+        " ".join(said),
+        "A claim is left open, or underpowered, when the sample is too small to tell. Claims that no run "
+        "measures are not counted. With this many claims, one may hold by chance.",
+    )
+
+
+def sections(
+    design: Design, runs: Sequence[Finished], columns: Mapping[str, Evidence], readings: _Readings
+) -> list[Section]:
     """The claims come first and the runs last."""
-    columns = by_column(design, runs)
     measured = [section for name, evidence in columns.items() for section in _column(name, evidence)]
-    return [_claims(columns), *measured, _runs(design, runs)]
+    return [_claims(readings), *(replace(each, folded=True) for each in measured), _runs(design, runs)]
 
 
-def _claims(columns: Mapping[str, Evidence]) -> Section:
+def _claims(columns: _Readings) -> Section:
     rows = [
         (
             str(claim.paper),
             claim.text,
             claim.theirs,
-            *(_cell(claim.measure(each)) for each in columns.values()),
+            *(_cell(each[number]) for each in columns.values()),
         )
-        for claim in CLAIMS
+        for number, claim in enumerate(CLAIMS)
     ]
     table = Table(("Paper", "Claim", "Theirs", *columns), rows, text_columns=3 + len(columns))
     return Section("The papers' claims", [table, Paragraph(f"{_UNITS} {_PAPERS}")])
@@ -71,7 +102,7 @@ def _column(name: str, evidence: Evidence) -> Iterator[Section]:
         )
     report = Report(awareness=known, coupling=evidence.coupling)
     for section in (*awareness.sections(report), *coupling.sections(report)):
-        if not section.detail:
+        if not section.detail or section.title == awareness.PLOTS:
             yield Section(f"{name}: {section.title[0].lower()}{section.title[1:]}", section.blocks)
 
 
