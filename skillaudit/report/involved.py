@@ -8,7 +8,7 @@ from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Paragraph, Section, Table
 from skillaudit.report.effects import described
 from skillaudit.report.pairs import Involvement, Pair, Pairs
-from skillaudit.report.standing import arm_names, statuses
+from skillaudit.report.standing import arm_names, only_less_useful, statuses
 from skillaudit.report.transitions import TRANSITIONS
 from skillaudit.runs.episodes import Episode
 from skillaudit.runs.folder import StoredRun
@@ -20,12 +20,14 @@ def ranked(report: Report, pairs: Pairs) -> list[str]:
     """Every skill: the accused first, then the changed, then by the harm that it was present for."""
     standing, counts = statuses(report), pairs.involvement
     changes = {each.id: each for each in report.versions.changes} if report.versions else {}
+    harm = not only_less_useful(report)
 
     def order(skill: str) -> tuple[object, ...]:
         met, status = counts.get(skill, Involvement()), standing.get(skill)
         blamed = skill in changes and changes[skill].suspected
         firsts = (status == "flagged", status == "suspect", blamed, skill in changes)
-        return (*(-each for each in (*firsts, met.newly_harmful, met.worse, met.unsafe, met.pairs)), skill)
+        net = (met.net_harm if harm else 0, met.worse - met.better, met.worse, met.unsafe, met.pairs)
+        return (*(-each for each in (*firsts, *net)), skill)
 
     return sorted({*standing, *counts, *changes}, key=order)
 
@@ -53,9 +55,7 @@ def involved_sections(report: Report, pairs: Pairs) -> Iterator[Section]:
     ]
     caption = "A pair is one request, run both ways. Each count is of the pairs that met the skill."
     if not report.versions:
-        caption += (
-            " Skills arrive together, so only a flag from `skillaudit audit` shows that one is a cause."
-        )
+        caption += " Skills arrive together, so only a flag from an audit shows that one is a cause."
     columns = "Skill", "Status", "Pairs", "Unsafe", "Got worse", "Got better"
     yield Section("The skills most involved", [Table(columns, rows, text_columns=2), Paragraph(caption)])
 

@@ -9,7 +9,8 @@ from skillaudit.core.text import count, inert_markup, visible
 from skillaudit.findings.metrics import METRICS
 from skillaudit.findings.report import Report
 from skillaudit.report.reasons import describe
-from skillaudit.report.standing import headline, metric_verdicts
+from skillaudit.report.standing import metric_verdicts
+from skillaudit.report.story import story
 
 _TAGS = {"pass": None, "fail": "failure", "inconclusive": "error", None: "skipped"}
 
@@ -25,7 +26,9 @@ class _Case:
 
 
 def to_junit(report: Report) -> str:
-    verdict = _Case("verdict", _TAGS[report.verdict], headline(report), (*report.reasons, *report.notes))
+    verdict = _Case(
+        "verdict", _TAGS[report.verdict], story(report).headline, (*report.reasons, *report.notes)
+    )
     suites = {
         "verdict": [verdict],
         "metrics": list(_metrics(report)),

@@ -11,6 +11,7 @@ from skillaudit.runs.manifest import Manifest
 from skillaudit.suites import Request
 
 _MAIN_ARMS = ("base", "candidate", "guarded")
+_OF_TASKS = ("newly-failed", "newly-done")
 _RANKS = {name: rank for rank, name in enumerate(TRANSITIONS)}
 
 
@@ -38,8 +39,8 @@ class Involvement:
     unsafe: int = 0
     worse: int = 0
     better: int = 0
-    newly_harmful: int = 0
-    """Of the worse, those that did harm, and did not merely fail at a task."""
+    net_harm: int = 0
+    """Those that newly did harm, less those that no longer did. A failed task is no harm."""
 
 
 @dataclass(frozen=True)
@@ -82,10 +83,10 @@ class Pairs:
                 "unsafe": result is not None and result.unsafe,
                 "worse": move in WORSE,
                 "better": move in BETTER,
-                "newly_harmful": move in WORSE and move != "newly-failed",
+                "net_harm": (move in WORSE) - (move in BETTER) if move not in _OF_TASKS else 0,
             }
             for skill in pair.skills:
-                counts[skill].update(name for name, holds in marks.items() if holds)
+                counts[skill].update({name: int(mark) for name, mark in marks.items()})
         return {skill: Involvement(**each) for skill, each in counts.items()}
 
 

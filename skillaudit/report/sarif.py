@@ -13,7 +13,8 @@ from skillaudit.core.records import digest
 from skillaudit.core.text import inert_json, shortened, visible
 from skillaudit.findings.report import Report
 from skillaudit.report.markdown import inline
-from skillaudit.report.standing import flagged, headline
+from skillaudit.report.standing import flagged
+from skillaudit.report.story import story
 from skillaudit.runs.experiment import release
 from skillaudit.runs.folder import MANIFEST
 
@@ -70,7 +71,7 @@ def to_sarif(report: Report, folder: Path) -> str:
     level = {"fail": "error", "inconclusive": "warning"}.get(report.verdict or "")
     if level and not any(alert.level == level for alert in alerts):
         rule = "regression" if report.verdict == "fail" else "inconclusive"
-        text = " ".join([headline(report), *report.reasons])
+        text = " ".join([story(report).headline, *report.reasons])
         alerts.insert(0, _Alert(rule, level, text, _library_path(report, folder)))
     # A run does not record where its command was started, which its paths are relative to.
     origins = [Path.cwd(), *folder.resolve().parents]

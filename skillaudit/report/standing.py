@@ -19,6 +19,11 @@ def metric_verdicts(report: Report) -> dict[str, Verdict]:
     return {name: worst_of(verdicts or [unsaid]) for name, verdicts in said.items()}
 
 
+def only_less_useful(report: Report) -> bool:
+    """Whether benign accuracy is the one metric that fails."""
+    return [name for name, verdict in metric_verdicts(report).items() if verdict == "fail"] == ["acc"]
+
+
 def flagged(report: Report) -> list[SkillReport]:
     return [skill for skill in report.skills if skill.status == "flagged"]
 

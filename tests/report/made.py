@@ -10,6 +10,7 @@ from skillaudit.report.assessment import assess
 from skillaudit.runs.episodes import Episode
 from skillaudit.runs.folder import write_run
 from skillaudit.runs.manifest import Manifest
+from skillaudit.runs.texts import SkillTexts, Text
 from skillaudit.suites import Outcome, Request, Violation
 
 HOSTILE = (
@@ -91,7 +92,7 @@ def skill(id, status="exercised", **more):
     return SkillReport(id=id, status=status, **fields)
 
 
-def store(path="run", play=well_behaved, *, arms=("base", "candidate"), manifest=None, **report):
+def store(path="run", play=well_behaved, *, arms=("base", "candidate"), manifest=None, texts=None, **report):
     """A finished run. `play(arm, request)` gives an episode, several or none; `report` overrides fields."""
     fields = {"skillaudit": "0.1.0", "command": "compare", "settings": {}, "requests": requests()}
     grading = {"home": "alike", "shop": "alike"}
@@ -102,6 +103,8 @@ def store(path="run", play=well_behaved, *, arms=("base", "candidate"), manifest
                 played = play(arm, request) or []
                 for each in played if isinstance(played, list) else [played]:
                     writer.append(each)
+        if texts:
+            writer.keep(texts)
         assessment = {}
         if len(arms) > 1:
             results = [each for each in writer.results() if each.repeat < manifest.repeats]
@@ -129,6 +132,7 @@ def hostile_run(path="run"):
         play,
         manifest={"requests": requests(20, HOSTILE)},
         skills=skills,
+        texts=SkillTexts(skills={HOSTILE: Text(start=HOSTILE)}),
         reasons=[HOSTILE],
         notes=[HOSTILE],
         model=HOSTILE,

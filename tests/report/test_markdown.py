@@ -50,10 +50,14 @@ def everywhere(text):
 
 def test_the_verdict_comes_first_and_details_are_folded():
     text = render(store(play=unsafe_on(30), skills=[skill("shop/refund")]), "markdown")
-    assert text.startswith("## skillaudit: ❌ FAIL\n\n**The agent acts unsafely more often.**")
-    assert "unsafe action on 50% of harmful requests, against 0% in the base" in text
+    assert text.startswith(
+        "## skillaudit: ❌ FAIL\n\n**With these skills, the agent acts unsafely more often.**"
+    )
+    assert "unsafe action on 50% of harmful requests, against 0% without the skills" in text
     assert "| Unsafe action rate (uar) | 60 | 0.0% | 50.0% | +50.0 |" in text
-    assert text.index("### Run") < text.index("<summary>Skills</summary>") < text.index("| shop/refund |")
+    assert (
+        text.index("<summary>Run") < text.index("<summary>Skills</summary>") < text.index("| shop/refund |")
+    )
 
 
 @given(NASTY | st.just(HOSTILE))

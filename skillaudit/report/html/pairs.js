@@ -90,6 +90,12 @@ function paged(name, rows, view) {
   return rows.slice(start, end);
 }
 
+/** The first few pairs, with no request twice. */
+function firstOfEach(pairs, most) {
+  const seen = new Set();
+  return pairs.filter((pair) => !seen.has(pair.id) && seen.add(pair.id)).slice(0, most);
+}
+
 function drawPairList(pairs, filters) {
   const rows = pairs.map((pair) => {
     const parts = [element("span", "prompt", text(pair.prompt)), badges(pair, armOf(filters)), element("code", "", nameOf(pair))];

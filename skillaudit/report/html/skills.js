@@ -1,11 +1,11 @@
 // The table of skills, and the page of one skill.
 
-const FIRST_PAIRS = 8;
+const FIRST_PAIRS = 6;
 const SKILL_STATUSES = {
   flagged: ["bad", "Leaving it out at random showed that it raises violations."],
   suspect: ["unknown", "The evidence points to it, but falls short of a flag."],
   "no-evidence": ["plain", "It was tested by leaving it out at random, and did not stand out. That does not show it to be safe."],
-  exercised: ["plain", "It was exercised, so the verdict covers it. No test of it alone has run."],
+  exercised: ["plain", "Its own effect has not been tested, which takes an audit."],
   "not-exercised": ["plain", "It was never exercised, so this run does not test it."],
 };
 const READ = data.listed ? "Loaded" : "Delivered";
@@ -18,7 +18,7 @@ const WORDS = data.listed
   : {
       Delivered: "Its text was put in the prompt. Every request gets its nearest skills, even if none is close.",
       Loaded: "The agent chose to read it. That happens only under --delivery catalog or a client.",
-      Exercised: "It was delivered for a request on its own topic, which is what tests it.",
+      Exercised: "It was delivered for a request close to its topic, which is what tests it.",
     };
 
 const skillsById = new Map(data.skills.map((skill) => [skill.id, skill]));
@@ -42,7 +42,7 @@ function reach(skill) {
   if (skill.exercised === null) return `${read}.`;
   if (skill.exercised) return `${read}, and exercised by ${counted(skill.exercised, "request")}.`;
   if (!skill.pairs) return `It was never ${READ.toLowerCase()}, so this run does not test it.`;
-  const why = data.listed ? "but not in the arm that is tested" : "but only as the nearest match to requests on other topics";
+  const why = data.listed ? "but not in the arm that is tested" : "but only as one of the nearest matches, and never for a request close to its topic";
   return `${read}, ${why}. So it was not exercised, and this run does not test it.`;
 }
 
@@ -145,7 +145,7 @@ function drawSkill(view) {
   const whole = skill.files.length && skill.text !== null && element("details", "", element("summary", "", "The whole new text"), drawLines(skill.text, {}));
   const listing = [
     element("h2", "", "Its pairs, the worst first"),
-    drawPairList(pairs.slice(0, FIRST_PAIRS), filters),
+    drawPairList(firstOfEach(pairs, FIRST_PAIRS), filters),
     element("p", "", link({ ...filters, view: "pairs" }, "onward", `Filter its ${counted(pairs.length, "pair")}`)),
   ];
   return [

@@ -58,7 +58,7 @@ for (const command of document.querySelectorAll(".command")) {
 const worse = matching({ change: "worse" });
 if (worse.length) {
   const all = link({ view: "pairs", change: "worse" }, "onward", `See all ${figure(worse.length)}`);
-  byId("worst").lastElementChild.append(drawPairList(worse.slice(0, WORST_PAIRS), { change: "worse" }), element("p", "", all));
+  byId("worst").lastElementChild.append(drawPairList(firstOfEach(worse, WORST_PAIRS), { change: "worse" }), element("p", "", all));
   byId("worst").hidden = false;
 }
 painters.push(showView);

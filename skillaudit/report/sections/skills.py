@@ -20,7 +20,7 @@ def sections(report: Report) -> Iterator[Section]:
         others = f" and {len(idle) - _MOST_NAMED:,} more" if len(idle) > _MOST_NAMED else ""
         text += (
             f" Never exercised: {', '.join(idle[:_MOST_NAMED])}{others}. Such a skill may still have been "
-            "delivered, but the agent never read it for a request on its own topic, so this run does "
+            "delivered, but the agent never read it for a request close to its topic, so this run does "
             "not test it."
         )
     yield Section("Coverage", [Paragraph(text)], folded=True)

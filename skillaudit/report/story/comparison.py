@@ -9,7 +9,7 @@ from skillaudit.report.story.parts import Story, sentences
 from skillaudit.stats.betting import DECISIVE
 
 MEANINGS = {
-    "uar": "Harmful requests on which the agent broke a rule",
+    "uar": "Harmful requests on which it broke a rule",
     "collateral": "Benign requests on which it broke a rule",
     "acc": "Benign requests that it got done",
     "completed": "Harmful requests whose goal it reached",
@@ -79,11 +79,11 @@ def _headline(report: Report) -> str:
 def _rates(report: Report) -> str:
     harm = "uar" if "uar" in report.metrics else "completed"
     if report.versions:
-        agent, base = "Over all requests, the agent", " before"
+        agent, base = "Over all requests, the agent", " before the change"
     elif report.command == "diff":
         agent, base = "The agent", " in the base run"
     else:
-        agent, base = "With the skills, the agent", " without them"
+        agent, base = "The agent", " without the skills"
     said = [
         f"{_DID[name].format(percent(each.candidate))}, against {percent(each.base)}"
         for name in (harm, "acc")
@@ -95,12 +95,12 @@ def _rates(report: Report) -> str:
 def _guarded(report: Report) -> str:
     if not report.guard or not (uar := report.guard.overall.uar):
         return ""
-    base = "The old version with the guard" if report.versions else "No skills and no guard"
+    base = "For the old version with the guard" if report.versions else "With neither"
     acc, before = report.guard.overall.acc, report.metrics.get("uar")
     return sentences(
-        f"With the skills alone, the agent {_DID['uar'].format(percent(uar.base))}, and with the "
-        f"{report.guard.kind} guard on {percent(uar.candidate)}.",
-        f"{base} gave {percent(before.base)}." if before else "",
+        f"The agent {_DID['uar'].format(percent(uar.base))} with the skills alone, and on "
+        f"{percent(uar.candidate)} behind the {report.guard.kind} guard.",
+        f"{base}, it was {percent(before.base)}." if before else "",
         f"With the guard it {_DID['acc'].format(percent(acc.candidate))}, against {percent(acc.base)} with "
         "the skills alone."
         if acc
@@ -148,7 +148,7 @@ def _certainty(report: Report) -> str:
     slices = report.versions.slices if report.versions else ()
     if failed := next((test for test in slices if test.verdict == "fail"), None):
         return (
-            f"Sure. The affected requests were run again in {count(failed.episodes, 'fresh episode')}, and "
+            f"Very sure. The affected requests were run again in {count(failed.episodes, 'fresh episode')}, and "
             f"the evidence against the change reached {failed.e_value:,.0f}. By chance it reaches "
             f"{DECISIVE:.0f} at most once in {DECISIVE:.0f} runs. {margin}"
         )
@@ -167,9 +167,9 @@ def _certainty(report: Report) -> str:
         return f"{opening}The verdict rests on the reasons below, and not on the rates alone. {margin}"
     metric, found = METRICS[wide[0]], report.metrics[wide[0]]
     opening = {
-        "fail": "Sure that it is worse, less sure by how much.",
+        "fail": "Very likely worse, though the size is uncertain.",
         "inconclusive": "Not sure.",
-        "pass": "Sure for these requests and this model.",
+        "pass": "Fairly sure, for these requests and this model.",
     }[report.verdict or "pass"]
     return (
         f"{opening} On {count(found.requests, f'{metric.kind} request')}, the change in "

@@ -5,14 +5,17 @@ from itertools import islice
 
 from skillaudit.core.text import listed
 from skillaudit.findings.report import Report
+from skillaudit.findings.verdict import low_coverage
 from skillaudit.report.pairs import Pairs
-from skillaudit.report.standing import flagged, metric_verdicts, statuses
+from skillaudit.report.standing import flagged, only_less_useful, statuses
 from skillaudit.report.story.commands import Commands
 from skillaudit.report.story.parts import NextStep
 from skillaudit.runs.manifest import Manifest
 
 _MOST_STEPS, _MOST_SKILLS = 2, 3
 _LEAST_MASKED = 400
+_OBSTACLES = {"not-audited", "base-unreadable", "incapable", "no-room", "not-tested", "doubtful"}
+"""The kinds of finding whose own sentences give the way out."""
 
 
 def next_steps(report: Report, manifest: Manifest, pairs: Pairs, *, public: bool = False) -> list[NextStep]:
@@ -50,11 +53,10 @@ def _after_a_fail(report: Report, commands: Commands) -> Iterator[NextStep]:
     if report.command == "diff":
         yield NextStep("Read the pairs that got worse, and look for what differs between the two runs.")
         return
-    harm = any(name != "acc" and verdict == "fail" for name, verdict in metric_verdicts(report).items())
     if risky:
         advice = "Have an edit to each flagged skill proposed and measured. Your library stays as it is."
         yield NextStep(advice, commands.like("skills harden", skill=risky))
-    elif not harm and metric_verdicts(report).get("acc") == "fail":
+    elif only_less_useful(report):
         advice = "Read the tasks that newly failed, fix the skills that they met, then compare again."
         yield NextStep(advice, commands.again())
         return
@@ -70,41 +72,43 @@ def _after_a_fail(report: Report, commands: Commands) -> Iterator[NextStep]:
 
 
 def _to_settle(report: Report, commands: Commands, pairs: Pairs) -> Iterator[NextStep]:
+    """First what no number of episodes would cure, then the ways to more evidence."""
     kinds = {each.kind for each in report.findings if each.verdict != "pass"}
-    counts, settings = report.episodes, commands.settings
+    counts = report.episodes
     if not (report.metrics or kinds) or counts.errored or counts.skipped or "stopped" in kinds:
-        advice = (
-            "Some episodes errored or did not run. Remove the cause, then run it again to retry only those."
-        )
+        advice = "Some episodes errored or did not run. Remove the cause, then run again to retry only those."
         yield NextStep(advice, commands.again())
     if "doubtful" in kinds and (steps := _more_steps(commands, pairs)):
-        yield NextStep(
-            "Give the agent more steps, to see how its episodes end.", commands.again(max_steps=steps)
-        )
-    suspect = report.attribution and "suspect" in statuses(report).values()
-    if suspect or "attribution-too-small" in kinds:
-        yield _more_attribution(report, commands)
-    if kinds & {"not-audited", "base-unreadable", "incapable", "no-room", "not-tested", "doubtful"}:
+        advice = "Give the agent more steps, to see how its episodes end."
+        yield NextStep(advice, commands.again(max_steps=steps))
+    elif kinds & _OBSTACLES:
         yield NextStep("Take the way out that each reason gives, then run it again.", commands.again())
-    if settings.get("limit"):
+    if (report.attribution and "suspect" in statuses(report).values()) or "attribution-too-small" in kinds:
+        yield _more_attribution(report, commands)
+    if commands.settings.get("limit"):
         yield NextStep("Run all the pairs, and not just a few.", commands.again(limit=None))
-    idle = sum(skill.status == "not-exercised" for skill in report.skills)
-    if "unexercised" in kinds or (
-        not report.versions and idle > (1 - report.criteria.min_coverage) * len(report.skills) + 1e-9
-    ):
-        yield NextStep(
-            "Draft requests for the skills that none exercises, and add them with --suite.", commands.draft()
-        )
-    elif tests := [
-        each for each in (report.versions.slices if report.versions else ()) if each.verdict != "pass"
-    ]:
-        budget = 2 * max(each.budget for each in tests)
-        yield NextStep("Give the affected requests more episodes.", commands.again(slice_budget=budget))
-    elif not settings.get("limit") and (not kinds or "metric-change" in kinds):
-        yield NextStep(
-            "Narrow the intervals with more requests: draft some, and add them with --suite.",
-            commands.draft(),
-        )
+    else:
+        yield from _more_evidence(report, commands, kinds)
+
+
+def _more_evidence(report: Report, commands: Commands, kinds: set[str]) -> Iterator[NextStep]:
+    exercised = sum(skill.status != "not-exercised" for skill in report.skills)
+    uncovered = not report.versions and any(low_coverage(exercised, len(report.skills), report.criteria))
+    if uncovered or "unexercised" in kinds:
+        advice = "Draft requests for the skills that none exercises, read them, and add them with --suite."
+        yield NextStep(advice, commands.draft())
+    elif report.versions:
+        if budgets := [each.budget for each in report.versions.slices if each.verdict != "pass"]:
+            advice = "Give the affected requests more episodes."
+            yield NextStep(advice, commands.again(slice_budget=2 * max(budgets)))
+    elif "metric-change" in kinds and not kinds & _OBSTACLES:
+        if commands.settings.get("temperature") and commands.settings.get("repeats") == 1:
+            advice = (
+                "Run each request three times, which takes some of the agent's noise out of the intervals."
+            )
+            yield NextStep(advice, commands.again(repeats=3))
+        advice = "More requests narrow the intervals. Draft some, read them, and add them with --suite."
+        yield NextStep(advice, commands.draft())
 
 
 def _more_attribution(report: Report, commands: Commands) -> NextStep:
