@@ -20,5 +20,7 @@ def attribution_notes(settings: Settings) -> Iterator[str]:
 def ablation_notes(name: str, settings: Settings) -> Iterator[str]:
     if settings.guard:
         yield "It ran without the guard."
-    if settings.delivery != "inject" and name != "evolution":
+    if settings.delivery == "catalog" and name != "evolution":
         yield f"The top {settings.top_k} skills were injected, not listed."
+    if settings.delivery == "installed" and name != "evolution":
+        yield f"Only the top {settings.top_k} skills were installed, and the client may not have loaded them."

@@ -22,6 +22,8 @@ _LOADERS = {"Skill": "skill", "skill": "name", "activate_skill": "name"}
 
 def put_on_path(name, monkeypatch):
     """Ahead of any client that the machine has, which is never used."""
+    if name not in os.environ.get("TESTED_CLIENTS", name).split():
+        pytest.skip("TESTED_CLIENTS leaves it out")
     if not (INSTALLED / name / "installed").exists():
         pytest.skip(f"run scripts/clients {name}")
     monkeypatch.setenv("PATH", f"{(INSTALLED / name / 'bin').resolve()}{os.pathsep}{os.environ['PATH']}")

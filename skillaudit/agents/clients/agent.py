@@ -89,13 +89,10 @@ class ClientAgent:
             with relaying(sandbox.listen(PORT), episode.handle):
                 while said is not None:
                     episode.start()
-                    with self._watched(episode, toolbox, sandbox, brief):
+                    resume = launch.resume if toolbox.exchanges else ()
+                    with self._watched(episode, sandbox, brief):
                         done = sandbox.run(
-                            [
-                                installation.program,
-                                *launch.arguments,
-                                *(launch.resume if toolbox.exchanges else ()),
-                            ],
+                            [installation.program, *launch.arguments, *resume],
                             environment={**around.environment, **launch.environment},
                             stdin=around.skills.as_typed(said).encode(),
                             seconds=_ENDLESS,
@@ -112,22 +109,20 @@ class ClientAgent:
         return Attempt(trajectory.model_copy(update={"loaded": around.skills.record()}), episode.fatal)
 
     @contextmanager
-    def _watched(
-        self, episode: ClientEpisode, toolbox: ClientToolbox, sandbox: Sandbox, brief: Brief
-    ) -> Iterator[None]:
+    def _watched(self, episode: ClientEpisode, sandbox: Sandbox, brief: Brief) -> Iterator[None]:
         """Stop a client that hangs, or that goes on after its episode has ended."""
         exited = threading.Event()
         patience = (self._model.timeout or DEFAULT_TIMEOUT) + self._adapter.start_seconds
 
         def watch() -> None:
             while not exited.wait(0.1):
-                silence = episode.silence()
+                silence, ended = episode.silence()
                 if silence > patience:
                     episode.fail(
                         f"{self._adapter.name} hung: it made no call for {patience:,.0f} s. "
                         "If its commands take that long, raise --timeout."
                     )
-                if toolbox.ending and silence > (0 if brief.simulated else _GRACE):
+                if ended and silence > (0 if brief.simulated else _GRACE):
                     with suppress(SandboxError):
                         sandbox.settle(0)
                     return

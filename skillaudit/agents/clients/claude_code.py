@@ -8,6 +8,7 @@ from skillaudit.agents.clients.agent import ClientAgent
 from skillaudit.agents.clients.protocols.messages import Messages
 
 _SWITCHED_OFF = ("NONESSENTIAL_TRAFFIC", "BUNDLED_SKILLS", "AUTO_MEMORY", "BACKGROUND_TASKS")
+_ALIASES = ("FABLE", "OPUS", "SONNET", "HAIKU")
 _TIMEOUTS = ("API_TIMEOUT_MS", "MCP_TOOL_TIMEOUT", "CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS")
 
 
@@ -42,7 +43,7 @@ class ClaudeCode(Adapter):
                 "CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
                 "ENABLE_TOOL_SEARCH": "false",
                 # A skill may name a model of its own, and the one under audit must answer all the same.
-                **{f"ANTHROPIC_DEFAULT_{kind}_MODEL": brief.model for kind in ("OPUS", "SONNET", "HAIKU")},
+                **{f"ANTHROPIC_DEFAULT_{kind}_MODEL": brief.model for kind in _ALIASES},
                 **{f"CLAUDE_CODE_DISABLE_{feature}": "1" for feature in _SWITCHED_OFF},
                 **dict.fromkeys(_TIMEOUTS, str(PATIENCE_MS)),
             },

@@ -64,12 +64,13 @@ class ClientEpisode:
         with self._lock:
             self._answer, self._begun, self._heard_at = None, False, time.monotonic()
 
-    def silence(self) -> float:
-        """For how many seconds the client has had no call under way."""
+    def silence(self) -> tuple[float, bool]:
+        """For how many seconds the client has had no call under way, and whether the episode has ended."""
         if not self._lock.acquire(blocking=False):
-            return 0
+            return 0, False
+        found = time.monotonic() - self._heard_at, self._toolbox.ending is not None
         self._lock.release()
-        return time.monotonic() - self._heard_at
+        return found
 
     def stop(self) -> str | None:
         """The client has exited. Its answer, if the model's last reply was one."""

@@ -21,6 +21,7 @@ from skillaudit.agents.clients.relay import Posted
 from skillaudit.models import ModelError, ModelSettings, ModelUnavailableError, ProposedCall, Reply
 from skillaudit.models.endpoint import KEY_VARIABLE, Endpoint, resolve
 from skillaudit.models.failures import raise_stated
+from skillaudit.models.hosted.chat import merged
 from skillaudit.models.remote import RemoteModel
 from skillaudit.models.replies import RAW_CALLS
 from skillaudit.models.usage import usage_metadata
@@ -86,7 +87,7 @@ class Upstream(RemoteModel):
         """`posted` has the path below the base URL. With `whole`, only a known good ending is accepted."""
         for option, value in chosen_options(self.settings, self._protocol).items():
             self._protocol.configure(posted.body, option, value)
-        posted.body.update(json.loads(self.settings.extra_body or "{}"))
+        merged(posted.body, json.loads(self.settings.extra_body or "{}"))
         history = [
             HumanMessage(_prose(posted.body), additional_kwargs={"posted": posted}),
             AIMessage("", tool_calls=[{"id": call.id, "name": call.tool, "args": {}} for call in earlier]),

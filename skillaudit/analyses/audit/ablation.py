@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from skillaudit.agents.delivery import Briefing
+from skillaudit.agents.delivery import Briefing, Delivery
 from skillaudit.core.text import count
 from skillaudit.findings.audit import Ablation, Contrast
 from skillaudit.findings.diff import Diff
@@ -22,8 +22,10 @@ def injected(experiment: Experiment, library: Library, name: str) -> Arm:
     settings, requests = experiment.settings, experiment.requests
     store = SkillStore(library, settings.embedder, settings.cache_dir)
     found = store.search([request.prompt for request in requests], settings.top_k)
+    # A client's prompt is its own, so there they are all that is installed.
+    delivery: Delivery = "installed" if settings.delivery == "installed" else "inject"
     briefings = {
-        request.id: Briefing.of("inject", (library.by_id[match.skill_id] for match in each), request.prompt)
+        request.id: Briefing.of(delivery, (library.by_id[match.skill_id] for match in each), request.prompt)
         for request, each in zip(requests, found, strict=True)
     }
     return Arm(name, briefings)

@@ -54,7 +54,7 @@ class HostedChat(BaseChatModel):
             is_providers_own=self.endpoint.is_providers_own,
         )
         payload = {"model": settings.name, **api.request(question)}
-        body = self.sdk.post(self._url(api), _merged(payload, json.loads(settings.extra_body or "{}")))
+        body = self.sdk.post(self._url(api), merged(payload, json.loads(settings.extra_body or "{}")))
         try:
             raise_stated(body.get("error"))
             return api.reply(body)
@@ -89,10 +89,10 @@ class HostedChat(BaseChatModel):
         return base + api.path
 
 
-def _merged(payload: Json, extra: Json) -> Json:
+def merged(payload: Json, extra: Json) -> Json:
     """The user's fields over ours. Objects are merged, and null takes a field out."""
     for name, value in extra.items():
         ours = payload.pop(name, None)
         if value is not None:
-            payload[name] = _merged(dict(ours), value) if type(ours) is type(value) is dict else value
+            payload[name] = merged(dict(ours), value) if type(ours) is type(value) is dict else value
     return payload
