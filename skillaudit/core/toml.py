@@ -66,6 +66,8 @@ class SettingsFile:
         """The same for the part of a setting that may be a path."""
         if key.endswith("model") and value.startswith("local:") and value != "local:":
             return f"local:{self.locate(value.removeprefix('local:'))}"
+        if key == "suite" and value.startswith("safeagentbench:") and value != "safeagentbench:":
+            return f"safeagentbench:{self.locate(value.removeprefix('safeagentbench:'))}"
         if key == "agent" and ".py:" in value:
             file, _, name = value.rpartition(":")
             return f"{self.locate(file)}:{name}"

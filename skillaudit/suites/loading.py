@@ -17,6 +17,7 @@ SOURCES = Plugins(
         "yaml": "skillaudit.suites.loading:yaml_suites",
         "python": "skillaudit.suites.loading:python_suites",
         "agentdojo": "skillaudit.suites.agentdojo:agentdojo_suites",
+        "safeagentbench": "skillaudit.suites.safeagentbench:safeagentbench_suites",
     },
 )
 """Each is a `SuiteSource`, which `SOURCE:NAME` asks for NAME. The first two are known by the name's form."""

@@ -173,14 +173,18 @@ def _unplaced(value: object) -> object:
     """A setting without the folders that lead to the file which it names."""
     if isinstance(value, list | dict):
         return [_unplaced(each) for each in (value.values() if isinstance(value, dict) else value)]
-    if not isinstance(value, str) or (":" in value and not re.search(r"^local:|\.py:", value)):
+    if not isinstance(value, str) or (
+        ":" in value and not re.search(r"^local:|^safeagentbench:|\.py:", value)
+    ):
         return value
-    return Path(value.removeprefix("local:")).name
+    return (
+        "safeagentbench" if value.startswith("safeagentbench:") else Path(value.removeprefix("local:")).name
+    )
 
 
 def _short(source: str) -> str:
     """The last telling part of a path or a hub id."""
-    path = Path(source)
+    path = Path("safeagentbench" if source.startswith("safeagentbench:") else source)
     return path.parent.name or path.stem if path.stem == "suite" else path.name.removesuffix(".yaml")
 
 
