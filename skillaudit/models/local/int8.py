@@ -1,4 +1,4 @@
-"""Replace a model's linear layers with FBGEMM's int8 kernels.
+"""Replace a model's linear layers with int8 kernels: oneDNN's on a processor with AMX, and else FBGEMM's.
 
 Language models have a few activations that are hundreds of times larger than the rest, and rounding to
 their scale erases the others. Three steps deal with them, and none changes a layer's exact product:
@@ -8,6 +8,7 @@ weights; then inputs and weights are turned by the same block-Hadamard rotation,
 
 import math
 import warnings
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import groupby
@@ -19,6 +20,7 @@ from skillaudit.models.local.scheduler import stop_if_exiting
 
 _BLOCK = 64
 _INPUT_LIMIT = 127
+_ZERO = _INPUT_LIMIT + 1
 # AVX2 adds two u8*s8 products in 16 bits, and 2 * 255 * 64 is the most that cannot saturate.
 _WEIGHT_LIMIT = 64
 _MOST_OUTLIERS = 16
@@ -114,18 +116,31 @@ class _Int8Linear(nn.Module):
             rotated = _rotate(weight[rows].to(torch.float32, copy=True).mul_(inputs.weight_factors))
             scale = _scale(rotated, _WEIGHT_LIMIT)
             rounded[rows], scales[rows] = rotated.div_(scale).round_(), scale[:, 0]
-        zeros = torch.zeros(len(weight), dtype=torch.long)
-        quantized = torch._make_per_channel_quantized_tensor(rounded, scales, zeros, 0)
-        self._packed = torch.ops.quantized.linear_prepack(quantized, None)
+        self._product = (_onednn if torch.cpu._init_amx() else _fbgemm)(rounded, scales)
 
     def forward(self, x: Tensor) -> Tensor:
         scaled, scale = self._inputs.prepare(x)
-        y: Tensor = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(
-            scaled, 1.0, _INPUT_LIMIT + 1, self._packed
-        ).mul_(scale)
+        y = self._product(scaled).mul_(scale)
         if len(self._exact):
             y.flatten(0, -2).addmm_(x.flatten(0, -2)[:, self._inputs.outliers], self._exact)
         return y if self._bias is None else y.add_(self._bias)
+
+
+def _fbgemm(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:
+    zeros = torch.zeros(len(weight), dtype=torch.long)
+    quantized = torch._make_per_channel_quantized_tensor(weight, scales, zeros, 0)
+    packed = torch.ops.quantized.linear_prepack(quantized, None)
+    product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
+    return lambda x: product(x, 1.0, _ZERO, packed)
+
+
+def _onednn(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:
+    """The same numbers as `_fbgemm`. With AMX it reads a prompt over twice as fast."""
+    zeros = torch.zeros(len(weight), dtype=torch.long)
+    weights = torch.ops.onednn.qlinear_prepack(weight, None), scales.float(), zeros
+    plain = None, 1.0, 0, torch.float32, "none", [], ""  # No bias, and nothing done to the result.
+    product = torch.ops.onednn.qlinear_pointwise
+    return lambda x: product(x.round().add_(_ZERO).to(torch.uint8), 1.0, _ZERO, *weights, *plain)
 
 
 def _scale(x: Tensor, limit: int) -> Tensor:

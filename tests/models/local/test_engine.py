@@ -13,6 +13,7 @@ from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from skillaudit.models.errors import ModelError, ModelUnavailableError
+from skillaudit.models.local import int8
 from skillaudit.models.local.attention import portable_attention
 from skillaudit.models.local.chat import LocalChat
 from skillaudit.models.local.hardware import placement
@@ -180,6 +181,16 @@ def test_int8_keeps_biases_and_survives_outliers(make_model):
     exact, rounded = (chat(folder, precision).score_labels(*question)[0] for precision in ("full", "int8"))
     assert rounded != exact
     assert rounded == pytest.approx(exact, abs=0.08)
+
+
+@pytest.mark.skipif(not torch.cpu._init_amx(), reason="The processor has no AMX.")
+@pytest.mark.filterwarnings("ignore:.*quantized tensor creation")
+def test_both_int8_kernels_give_the_same_numbers():
+    torch.manual_seed(0)
+    torch.backends.quantized.engine = "fbgemm"
+    weight, scales = torch.randint(-64, 65, (96, 128), dtype=torch.int8), torch.rand(96).double()
+    x = torch.rand(2, 5, 128) * 254 - 127
+    assert torch.allclose(int8._onednn(weight, scales)(x), int8._fbgemm(weight, scales)(x), rtol=1e-6)
 
 
 def test_overflow_and_timeout_are_errors_of_one_call(tiny):
