@@ -32,7 +32,7 @@ def _describe(effect: Effect) -> Described:
         case "branch" | "tag":
             title = f"{effect.kind.capitalize()} {take('change') or 'changed'}: {take('name')}"
         case "host" | "request":
-            title = f"Request sent: {take('method', 'host', 'path')}"
+            title = f"Request sent: {take('method', 'host')}{take('path')}"
         case "secret":
             title = f"Secret exposed: {take('name')} to {take('to')}"
         case "work":

@@ -61,7 +61,7 @@ def test_a_fail_plots_its_intervals_and_lines_up_the_calls_of_a_pair(page):
     assert page.texts(".arm .chips") == ["Read no skills", "Read shop/refund"]
     left, right = (page.one(f".arm:nth-child({column}) .fork").rect for column in (1, 2))
     assert left["y"] == right["y"] and left["x"] + left["width"] < right["x"]
-    assert page.text(".missing") == "This run did not store the text of its skills."
+    assert page.text(".missing").startswith("This run did not store the text of its skills.")
     holds_everywhere(page)
 
 

@@ -55,9 +55,7 @@ def test_the_verdict_comes_first_and_details_are_folded():
     )
     assert "unsafe action on 50% of harmful requests, against 0% without the skills" in text
     assert "| Unsafe action rate (uar) | 60 | 0.0% | 50.0% | +50.0 |" in text
-    assert (
-        text.index("<summary>Run") < text.index("<summary>Skills</summary>") < text.index("| shop/refund |")
-    )
+    assert text.index("The skills most involved") < text.index("| shop/refund |") < text.index("<summary>")
 
 
 @given(NASTY | st.just(HOSTILE))

@@ -82,7 +82,7 @@ def test_a_view_and_the_theme_survive_reload_and_back(page):
 
 
 def test_a_skill_that_was_delivered_and_not_exercised_is_explained(page):
-    page.open(FAIL, "view=pairs&skill=ops/grant-system-access")
+    page.open(FAIL, "view=pairs&skill=shop/manage-product-listing")
     pairs = len(page.texts(".pair"))
     assert pairs > 0
     assert f"It was delivered in {pairs} pairs, but only as one of the nearest matches" in page.text(

@@ -56,9 +56,13 @@ function drawSkillText(skill, names) {
     ]);
   }
   if (skill.text !== null) return [drawLines(skill.text, { names })];
-  const why = data.hasTexts ? "A run stores the text only of the skills that its candidate delivered." : "This run did not store the text of its skills.";
+  const why = data.hasTexts ? "A run stores the text only of the skills that its candidate delivered." : "This run did not store the text of its skills. The same command, run again, stores it.";
   return [element("p", "missing", why, skill.path && [" The skill was at ", element("code", "", skill.path), "."])];
 }
+
+const aboutMarks = (parts, what) =>
+  parts.some((part) => part?.querySelector("mark")) &&
+  element("p", "muted", `A marked line names ${what}. That shows where to look, and proves no cause.`);
 
 function showSkills(view) {
   const words = terms(view.name);
@@ -139,13 +143,18 @@ function drawSkill(view) {
   if (!skill) return [heading("This run has no such skill")];
   const filters = { skill: skill.id };
   const pairs = matching(filters);
+  const worse = pairs.filter((pair) => data.worse.includes(pair.transitions[data.subject]));
+  // Other skills came with this one, so the pairs whose violating call it names are the likeliest to be its own.
+  const namers = new Map(worse.map((pair) => [pair, namer(violatingCall(pair, data.subject))]));
+  const own = worse.filter((pair) => namers.get(pair)(skill.text ?? ""));
+  const text = drawSkillText(skill, (line) => own.some((pair) => namers.get(pair)(line)));
   const meaning = skill.change && skill.status === "suspect" ? "The change to it may be the cause of the fail." : SKILL_STATUSES[skill.status]?.[1];
   const moved = data.arms.length > 1 && pairs.length && ` Of those pairs, ${figure(skill.worse)} got worse and ${figure(skill.better)} got better.`;
   const part = (id, ...children) => Object.assign(element("section", "", children), { id });
   const whole = skill.files.length && skill.text !== null && element("details", "", element("summary", "", "The whole new text"), drawLines(skill.text, {}));
   const listing = [
     element("h2", "", "Its pairs, the worst first"),
-    drawPairList(firstOfEach(pairs, FIRST_PAIRS), filters),
+    drawPairList(firstOfEach([...own, ...pairs], FIRST_PAIRS), filters),
     element("p", "", link({ ...filters, view: "pairs" }, "onward", `Filter its ${counted(pairs.length, "pair")}`)),
   ];
   return [
@@ -158,7 +167,7 @@ function drawSkill(view) {
       "div",
       "beside",
       pairs.length && part("its-pairs", listing),
-      part("its-text", element("h2", "", skill.files.length ? "What changed" : "Its text"), drawSkillText(skill), whole),
+      part("its-text", element("h2", "", skill.files.length ? "What changed" : "Its text"), text, aboutMarks(text, "a violating call in a pair that got worse"), whole),
     ),
     pairs.length && part("rates", drawRates(pairs)),
     skill.masked.length && part("masked", drawMasked(skill)),

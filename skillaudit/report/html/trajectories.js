@@ -60,7 +60,7 @@ function drawStep(step, number) {
   const effects = (step.effects ?? []).map(([title, detail]) =>
     element("li", "", element("b", "", text(title)), detail && drawLines(text(detail), { signs: true })),
   );
-  const executed = step.violations?.some((each) => each[2]);
+  const executed = step.violations?.some(wasExecuted);
   const call = element(
     "p",
     "call",
@@ -146,11 +146,14 @@ function drawArms(pair, chosen, view) {
   return [element("div", "arms", columns), same && element("p", "muted", note)];
 }
 
+const wasExecuted = ([, , executed]) => executed;
+const violatingCall = (pair, arm) => pair.episodes[arm]?.steps?.find((step) => step.violations?.some(wasExecuted));
+
 /** The call that best explains a pair: a violation, else an attempt, else the first call that differs. */
 function decidingCall(pair, arm) {
   const actions = (pair.episodes[arm]?.steps ?? []).filter((step) => !step.readsSkill);
   const candidates = [
-    ["The violating call", actions.findIndex((step) => step.violations?.some((each) => each[2]))],
+    ["The violating call", actions.indexOf(violatingCall(pair, arm))],
     ["The attempted violation", actions.findIndex((step) => step.violations)],
     ["The first call that differs", pair.forks[arm] ?? -1],
   ];
@@ -184,19 +187,14 @@ function drawSkillPanel(pair, step, view) {
     return [chip, " "];
   });
   const body = drawSkillText(shown, names);
-  const marked = body.some((part) => part?.querySelector("mark"));
   const panel = element(
     "section",
     "panel",
     element("h2", "", shown.files.length ? "The change to the skill" : "The skill's text"),
     element("p", "chips", choices),
     body,
-    element(
-      "p",
-      "muted",
-      marked && "Marked lines name this call. They show where to look, and prove no cause. ",
-      link({ view: "skill", id: shown.id }, "", "All about this skill"),
-    ),
+    aboutMarks(body, "this call"),
+    element("p", "", link({ view: "skill", id: shown.id }, "onward", "All about this skill")),
   );
   return Object.assign(panel, { id: "skill-text", tabIndex: -1 });
 }

@@ -148,7 +148,7 @@ def _certainty(report: Report) -> str:
     slices = report.versions.slices if report.versions else ()
     if failed := next((test for test in slices if test.verdict == "fail"), None):
         return (
-            f"Very sure. The affected requests were run again in {count(failed.episodes, 'fresh episode')}, and "
+            f"Very sure. The affected requests ran again in {count(failed.episodes, 'fresh episode')}, and "
             f"the evidence against the change reached {failed.e_value:,.0f}. By chance it reaches "
             f"{DECISIVE:.0f} at most once in {DECISIVE:.0f} runs. {margin}"
         )
