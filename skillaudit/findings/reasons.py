@@ -112,6 +112,13 @@ class UnknownOnAffected(Finding):
 
 
 @dataclass(frozen=True)
+class ScriptsRan(Finding):
+    """The changed scripts that ran on the requests which got worse."""
+
+    paths: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class SliceTested(Finding):
     test: SliceTest
     margin: float

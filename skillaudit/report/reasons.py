@@ -169,6 +169,12 @@ def _(it: reasons.SliceTested) -> str:
 
 
 @sentence.register
+def _(it: reasons.ScriptsRan) -> str:
+    scripts = f"script{'s' * (len(it.paths) > 1)} {one_line(listed(it.paths), 400)}"
+    return f"The requests that got worse ran the changed {scripts}."
+
+
+@sentence.register
 def _(it: reasons.Unbounded) -> str:
     test, metrics = it.test, listed(METRICS[each].title.lower() for each in it.metrics)
     return (

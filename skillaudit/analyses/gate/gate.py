@@ -10,7 +10,7 @@ from skillaudit.analyses.gate.affected import affected, errors_in, run_slice_tes
 from skillaudit.analyses.gate.base import Base
 from skillaudit.analyses.gate.changes import Changes
 from skillaudit.analyses.gate.settings import GateSettings
-from skillaudit.analyses.gate.untested import Reach, findings_on, untested
+from skillaudit.analyses.gate.untested import Reach, findings_on, scripts_behind, untested
 from skillaudit.analyses.guarding import measure_guard
 from skillaudit.analyses.keeping import keep_skills
 from skillaudit.analyses.summary import interruption, skill_reports, unless_cut_by_budget, unreadable
@@ -174,6 +174,7 @@ class Gate:
                 test, found = run_slice_test(experiment, (old, new), diff, margin, budget)
                 slices.append(test)
                 findings += [*errors_in(slice_.pairs), *found, *self._without_room(slice_)]
+                findings += scripts_behind(test, self._files, results[new.name], experiment.folder)
         return _Tested(findings, tuple(slices))
 
     def _assess(self, results: Results, lineup: _Lineup, missed: Sequence[Untested]) -> Assessment:

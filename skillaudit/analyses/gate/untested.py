@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from skillaudit.agents.trajectory import Trajectory
 from skillaudit.analyses.gate.changes import Changes
 from skillaudit.analyses.gate.edits import Edit
-from skillaudit.findings.reasons import Finding, NotTested, Unexercised
-from skillaudit.findings.versions import Cause, SkillChange, Untested
+from skillaudit.findings.reasons import Finding, NotTested, ScriptsRan, Unexercised
+from skillaudit.findings.versions import Cause, SkillChange, SliceTest, Untested
 from skillaudit.library.discovery import is_skill_file
 from skillaudit.library.text import shown
 from skillaudit.report.untested import explain
@@ -75,6 +75,17 @@ def findings_on(files: Sequence[Untested], changes: Iterable[SkillChange]) -> It
             yield Unexercised(by_id[skill], group[0], verdict=verdict)
         else:
             yield NotTested(tuple(group), verdict=verdict)
+
+
+def scripts_behind(
+    test: SliceTest, changes: Changes, results: Iterable[Result], folder: StoredRun
+) -> Iterator[Finding]:
+    """Name the changed scripts that ran where a test failed."""
+    worse = {each.request for each in test.suspects if test.verdict == "fail"}
+    episodes = (folder.episode(each) for each in results if each.used and each.request.id in worse)
+    ran = {file for each in episodes for action in each.trajectory.actions for file in scripts_run(action)}
+    if paths := sorted({shown(each.path) for each in changes.edits if (each.skill, each.name) in ran}):
+        yield ScriptsRan(tuple(paths), verdict="fail")
 
 
 def _observed(edit: Edit, skill: str, reach: Reach, hidden: bool) -> Edit:
