@@ -4,6 +4,7 @@ import hashlib
 import logging
 import re
 from contextlib import suppress
+from fnmatch import fnmatch
 from importlib.metadata import version
 from pathlib import Path
 
@@ -98,12 +99,16 @@ def _downloaded(hub_id: str) -> Path | None:
 
 
 def _download(hub_id: str) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download, list_repo_files
     from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 
     logger.info("Downloading %s from the model hub.", hub_id)
     try:
-        return Path(snapshot_download(hub_id, allow_patterns=_FILES))
+        # File by file: a snapshot asks for the commit, and a mirror of the hub may know only the branch.
+        for name in list_repo_files(hub_id):
+            if any(fnmatch(name, pattern) for pattern in _FILES):
+                hf_hub_download(hub_id, name)
+        return Path(hf_hub_download(hub_id, "config.json")).parent
     except (RepositoryNotFoundError, HFValidationError) as error:
         raise InputError(
             f"local:{hub_id}: this is neither a folder nor a model that the hub lets you read. "
