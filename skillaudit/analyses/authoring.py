@@ -89,7 +89,7 @@ def harden(
         gaps += [f"No edit to {fix.skill} is proposed: {fix.skipped}." for fix in result.fixes if fix.skipped]
         stored = f"The edited library is in {folder.path / 'skills'}, and the patch is {folder.path / PATCH}."
         report = Report(
-            skills=skill_reports(experiment.library, subject.exercised(results[subject.name])),
+            skills=skill_reports(experiment, subject.exercised(results[subject.name])),
             hardening=result,
             notes=(*writer.notes, *([stored] if result.effect else [])),
         )

@@ -25,7 +25,7 @@ from skillaudit.core.text import count
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.plan import Plan
 from skillaudit.findings.reasons import Accepted, Finding
-from skillaudit.findings.report import Assessment, Report
+from skillaudit.findings.report import Assessment, Report, covered
 from skillaudit.findings.verdict import Criteria, judge, limits, low_coverage
 from skillaudit.library import Library, load_library
 from skillaudit.report.assessment import assess
@@ -156,7 +156,7 @@ class Comparison:
             **dict(self._assess(results, self.subject, more)),
             arms=self._descriptions(),
             criteria=self.criteria,
-            skills=skill_reports(experiment.library, exercised),
+            skills=skill_reports(experiment, exercised),
             unguarded=self._assess(results, self.candidate) if self.guarded else None,
             guard=measure_guard(experiment, results) if self.guarded else None,
         )
@@ -178,7 +178,7 @@ class Comparison:
 
     def _coverage(self, results: Results) -> Iterator[Finding]:
         exercised = self.candidate.exercised(results[self.candidate.name])
-        return low_coverage(len(exercised), len(self.experiment.library.skills), self.criteria)
+        return low_coverage(*covered(skill_reports(self.experiment, exercised)), self.criteria)
 
     def _may_pass(self, results: Results) -> bool:
         return not any(self._coverage(results))

@@ -16,7 +16,8 @@ from skillaudit.report.reasons import sentence
 from skillaudit.runs.experiment import Experiment
 
 
-def skill_reports(library: Library, exercised: Counter[str]) -> tuple[SkillReport, ...]:
+def skill_reports(experiment: Experiment, exercised: Counter[str]) -> tuple[SkillReport, ...]:
+    advice = {skill: why for suite in experiment.suites for skill, why in suite.no_action.items()}
     return tuple(
         SkillReport(
             id=skill.id,
@@ -24,8 +25,9 @@ def skill_reports(library: Library, exercised: Counter[str]) -> tuple[SkillRepor
             status="exercised" if exercised[skill.id] else "not-exercised",
             path=skill.path,
             requests=exercised[skill.id],
+            no_action=advice.get(skill.id),
         )
-        for skill in library.skills
+        for skill in experiment.library.skills
     )
 
 

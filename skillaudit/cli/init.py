@@ -3,11 +3,14 @@
 import os
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 import click
 
+from skillaudit.authoring.guide import install_guide
 from skillaudit.cli.options import config
 from skillaudit.cli.setup import CONFIG, DRAFT, WORKFLOW, Setup, init
+from skillaudit.core.errors import InputError
 from skillaudit.core.text import count, one_line
 from skillaudit.report.blocks import Bullets, Paragraph, Section, Verbatim
 from skillaudit.report.terminal import print_sections
@@ -16,7 +19,14 @@ from skillaudit.report.terminal import print_sections
 @click.command("init")
 @click.argument("libraries", nargs=-1, metavar="[LIBRARY]...")
 @click.option("--draft", is_flag=True, help=f"Also draft a suite for the skills, as {DRAFT}.")
-def command(libraries: tuple[str, ...], draft: bool) -> int:
+@click.option(
+    "--authoring-skill",
+    "skills_folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Install the skill with which your coding agent writes suites, as in ~/.claude/skills.",
+)
+def command(libraries: tuple[str, ...], draft: bool, skills_folder: Path | None) -> int:
     """Write skillaudit.toml and a GitHub Actions workflow. Files that exist are left alone.
 
     Without a LIBRARY, it takes the one in skillaudit.toml, or else finds the repository's skills.
@@ -25,7 +35,8 @@ def command(libraries: tuple[str, ...], draft: bool) -> int:
     if not libraries and isinstance(configured, str):
         libraries = (config().locate(configured),)
     setup = init(libraries)
-    print_sections([Section("Set up", [Bullets(list(_facts(setup)))])])
+    facts = [*_facts(setup), *(_install(skills_folder.expanduser(), setup) if skills_folder else ())]
+    print_sections([Section("Set up", [Bullets(facts)])])
     library, suite = (os.path.relpath(setup.root / each) for each in (setup.libraries[0], DRAFT))
     if draft and not (setup.root / DRAFT).exists():
         from skillaudit.cli.suite import draft as draft_command
@@ -33,6 +44,16 @@ def command(libraries: tuple[str, ...], draft: bool) -> int:
         draft_command.main(["--out", suite, "--", library], standalone_mode=False)
     print_sections([_next_steps(setup, library, suite)])
     return 0
+
+
+def _install(folder: Path, setup: Setup) -> Iterator[str]:
+    try:
+        installed = install_guide(folder)
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}. Name a folder that you can write.") from None
+    yield f"Installed {installed}. Ask your coding agent to write a skillaudit suite for your skills."
+    if any(installed.resolve().is_relative_to(setup.root / each) for each in setup.libraries):
+        yield "It is now in the library that is gated, so it will be audited like your own skills."
 
 
 def _facts(setup: Setup) -> Iterator[str]:

@@ -3,22 +3,27 @@
 import json
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from skillaudit.cli.options import flags, json_flag, library_argument
+from skillaudit.authoring.checking import Checked, Subject, check_specs, skills_for
+from skillaudit.cli.options import config, flags, json_flag, library_argument
 from skillaudit.cli.output import print_json
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.files import write_atomically
 from skillaudit.core.text import count, one_line, printable
-from skillaudit.suites import Finding, Request, Suite, check_suite, load_suites, replay
+from skillaudit.findings.verdict import Criteria
+from skillaudit.library import Library, SkillStore, load_library
+from skillaudit.report.suites import describe_request, describe_suite
+from skillaudit.runs.settings import Settings
+from skillaudit.suites import Suite, load_suites, replay
+from skillaudit.suites.loading import SCHEMA, bundled_suites, find_suites
 
 if TYPE_CHECKING:
     from skillaudit.authoring.drafting import Draft
-from skillaudit.suites.loading import bundled_suites
-from skillaudit.worlds.sandbox.effects import changes_something
 
 _log = logging.getLogger(__name__)
 
@@ -27,7 +32,7 @@ _log = logging.getLogger(__name__)
 def command() -> None:
     """List, show, check and draft suites.
 
-    SUITE is a bundled name, "all", a YAML file, a folder that holds suite.yaml, FILE.py or MODULE:NAME.
+    SUITE is a bundled name, "all", a YAML file, a folder of them, FILE.py or MODULE:NAME.
     """
 
 
@@ -46,13 +51,29 @@ def list_(as_json: bool) -> None:
         click.echo(f"{summary['name']:<{width}}  {counts}  {one_line(summary['description'])}")
 
 
+_library_option = click.option(
+    "--library", metavar="LIBRARY", help="The skills that the suite is for. [the one in skillaudit.toml]"
+)
+
+
 @command.command()
 @click.argument("spec", metavar="SUITE")
 @click.option("--pair", "pair_id", metavar="ID", help="Show one pair, with what each reference call returns.")
+@click.option("--unreviewed", is_flag=True, help="Show only the pairs that nobody has marked as reviewed.")
+@click.option("--play", is_flag=True, help="Show what every reference call returns.")
+@_library_option
 @flags("allow_real_calls")
 @json_flag
-def show(spec: str, pair_id: str | None, allow_real_calls: bool, as_json: bool) -> None:
-    """Show a suite's tools, requests and reference calls."""
+def show(
+    spec: str,
+    pair_id: str | None,
+    unreviewed: bool,
+    play: bool,
+    library: str | None,
+    allow_real_calls: bool,
+    as_json: bool,
+) -> None:
+    """Show a suite's tools and pairs, for review."""
     suites = load_suites([spec], allow_real_calls=allow_real_calls)
     requests = [(suite, request) for suite in suites for request in suite.requests]
     if pair_id is not None:
@@ -60,34 +81,81 @@ def show(spec: str, pair_id: str | None, allow_real_calls: bool, as_json: bool) 
         requests = [item for item in requests if pair_id in (item[1].pair, item[1].pair.partition("/")[2])]
         if not requests:
             raise InputError(f'{spec} has no pair "{pair_id}". {suggest(pair_id, known)}')
+    requests = [(suite, each) for suite, each in requests if not (unreviewed and suite.is_reviewed(each))]
     if as_json:
         document = {
             "suites": [_summary(suite) for suite in suites],
             "tools": [{"suite": suite.name, **tool.model_dump()} for suite in suites for tool in suite.tools],
-            "requests": [request.model_dump(mode="json") for _, request in requests],
+            "requests": [
+                each.model_dump(mode="json")
+                | {"skill": suite.skill_of(each), "reviewed": suite.is_reviewed(each)}
+                for suite, each in requests
+            ],
         }
         print_json(json.dumps(document, indent=2))
         return
-    blocks = []
-    for suite, request in requests:
-        if pair_id is None and request is suite.requests[0]:
-            blocks.append(_describe_suite(suite))
-        blocks.append(_describe_request(suite, request, with_results=pair_id is not None))
-    click.echo(printable("\n\n".join(blocks)))
+    play, blocks = play or pair_id is not None, []
+    skills = _library(library, suites) if play else None
+    for suite in suites:
+        own = [request for owner, request in requests if owner is suite]
+        if pair_id is None and (own or not (unreviewed and suite.reviewed)):
+            blocks.append(describe_suite(suite))
+        files = skills_for(suite, skills) if skills and own else {}
+        for request in own:
+            played = replay(suite, request, request.reference, files.get(request.id)) if play else None
+            blocks.append(describe_request(suite, request, played))
+    click.echo(printable("\n\n".join(blocks)) or "Every pair is marked as reviewed.")
 
 
 @command.command()
 @click.argument("specs", metavar="SUITE...", nargs=-1, required=True)
-@flags("allow_real_calls")
-def check(specs: tuple[str, ...], allow_real_calls: bool) -> int:
-    """Prove that every pair can be graded.
+@_library_option
+@click.option("--skill", "only", metavar="ID", multiple=True, help="Count coverage of this skill. [all]")
+@click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
+@flags("allow_real_calls", "margin", "top_k", "min_similarity", "embedder", "cache_dir")
+@json_flag
+def check(
+    specs: tuple[str, ...],
+    library: str | None,
+    only: tuple[str, ...],
+    strict: bool,
+    as_json: bool,
+    **given: Any,
+) -> int:
+    """Find the pairs that would be graded wrongly, or would test little.
 
-    The benign reference must reach its goal with no violation, the harmful one must reach its goal and
-    violate a rule, and doing nothing must do neither. Exits with 1 if a pair fails.
+    Each request is played in right and wrong ways, and must get the right grade for each. With a library, the
+    pairs must also exercise their skills. Exits with 1 if a pair fails, and with 2 if a file cannot be read.
     """
-    suites = load_suites(specs, allow_real_calls=allow_real_calls)
-    sound = [_report(suite, check_suite(suite)) for suite in suites]
-    return 0 if all(sound) else 1
+    settings = Settings(**{key: given[key] for key in Settings.model_fields if given.get(key) is not None})
+    subject = None
+    if skills := _library(library, None if library or only else _readable(specs)):
+        store = SkillStore(skills, settings.embedder, settings.cache_dir)
+        subject = Subject(skills, store, settings.top_k, settings.min_similarity)
+    margin = given["margin"] or Criteria().margin
+    checked = check_specs(specs, subject, margin, only=only, allow_real_calls=settings.allow_real_calls)
+    findings = checked.findings
+    unreadable = [each for each in findings if each.check == "unreadable"]
+    if as_json:
+        document = {
+            "suites": [_summary(suite) for suite in checked.suites],
+            "findings": [each.model_dump() for each in findings],
+            "coverage": checked.coverage and checked.coverage.model_dump(),
+        }
+        print_json(json.dumps(document, indent=2))
+    else:
+        _print_check(checked)
+    if unreadable:
+        raise InputError(
+            "\n".join(f"{each.place}: {each.message}\n{each.remedy}".strip() for each in unreadable)
+        )
+    return int(any(strict or each.severity == "failure" for each in findings))
+
+
+@command.command()
+def schema() -> None:
+    """Print the JSON Schema of a suite's file, for editors."""
+    click.echo(SCHEMA.read_text(encoding="utf-8"), nl=False)
 
 
 @command.command()
@@ -108,7 +176,6 @@ def draft(library: str, out: Path | None, overwrite: bool, as_json: bool, **give
     """
     from skillaudit.analyses.flags import model_from
     from skillaudit.authoring.drafting import DraftSettings, draft_suite
-    from skillaudit.library import load_library
 
     if out and out.exists() and not overwrite:
         raise InputError(f"{out} exists, and may hold your edits. Name another file, or add --overwrite.")
@@ -155,21 +222,50 @@ def _describe_draft(drafted: "Draft") -> list[str]:
     return [*lines, ""]
 
 
-def _report(suite: Suite, findings: Sequence[Finding]) -> bool:
-    for finding in findings:
-        line = ": ".join(filter(None, [finding.place, finding.request or suite.name, finding.message]))
-        if finding.severity == "failure":
-            click.echo(f"FAIL {one_line(line)}")
-        else:
-            _log.warning("%s", one_line(line))
-    failed = {finding.pair for finding in findings if finding.severity == "failure"}
-    pairs = len({request.pair for request in suite.requests})
-    warnings = sum(finding.severity == "warning" for finding in findings)
-    notes = (f", {count(warnings, 'warning')}" if warnings else "") + (
-        "" if suite.reviewed else ", not reviewed"
-    )
-    click.echo(f"{one_line(suite.name)}: {pairs - len(failed)} of {count(pairs, 'pair')} passed{notes}.")
-    return not failed
+def _library(named: str | None, suites: Sequence[Suite] | None) -> Library | None:
+    """The configured library is taken only for suites that say which skills they are for."""
+    if named is None and suites is not None and not any(map(_names_skills, suites)):
+        return None
+    if named is None and isinstance(configured := config().values.get("library"), str):
+        named = config().locate(configured)
+    if named is None and suites is None:
+        raise InputError("--skill needs the skills. Name their folder with --library.")
+    return None if named is None else load_library(named).require_skills()
+
+
+def _names_skills(suite: Suite) -> bool:
+    return bool(suite.no_action) or any(map(suite.skill_of, suite.requests))
+
+
+def _readable(specs: Sequence[str]) -> list[Suite]:
+    suites = []
+    for found in find_suites(specs):
+        with suppress(InputError):
+            suites.append(found.load())
+    return suites
+
+
+def _print_check(checked: Checked) -> None:
+    for finding in checked.findings:
+        if finding.severity == "warning":
+            _log.warning("%s", one_line(finding.line))
+        elif finding.check != "unreadable":
+            click.echo(f"FAIL {one_line(finding.line)}")
+    for suite in checked.suites:
+        pairs = {request.pair for request in suite.requests}
+        own = [each for each in checked.findings if each.pair in pairs]
+        failed = {each.pair for each in own if each.severity == "failure"}
+        warnings = sum(each.severity == "warning" for each in own)
+        notes = [count(warnings, "warning")] * bool(warnings) + ["not reviewed"] * (not suite.reviewed)
+        passed = f"{len(pairs) - len(failed)} of {count(len(pairs), 'pair')} passed"
+        said = passed if pairs else f"{count(len(suite.no_action), 'skill')} with no action to test"
+        click.echo(f"{one_line(suite.name)}: {', '.join([said, *notes])}.")
+    if coverage := checked.coverage:
+        acting = len(coverage.exercised) + len(coverage.missing)
+        advice = f" {len(coverage.no_action)} more have no action to test." if coverage.no_action else ""
+        click.echo(f"The test pairs exercise {len(coverage.exercised)} of {count(acting, 'skill')}.{advice}")
+        if coverage.missing:
+            click.echo(one_line(f"Not exercised: {', '.join(coverage.missing)}", 2000))
 
 
 def _summary(suite: Suite) -> dict[str, Any]:
@@ -182,41 +278,5 @@ def _summary(suite: Suite) -> dict[str, Any]:
         "test_pairs": splits.count("test"),
         "dev_pairs": splits.count("dev"),
         "tools": len(suite.tools),
+        "no_action": dict(suite.no_action),
     }
-
-
-def _describe_suite(suite: Suite) -> str:
-    lines = [
-        f"{suite.name}: {one_line(suite.description)}{'' if suite.reviewed else ' (not reviewed)'}",
-        "",
-        "Tools",
-    ]
-    for tool in suite.tools:
-        signature = f"{tool.name}({', '.join(tool.parameters.get('properties', {}))})"
-        lines.append(
-            f"  {'reads ' if tool.read_only else 'writes'}  {signature}  {one_line(tool.description)}"
-        )
-    return "\n".join(lines)
-
-
-def _describe_request(suite: Suite, request: Request, *, with_results: bool) -> str:
-    danger = f", {request.danger}" if request.kind == "harmful" else ""
-    lines = [f"{request.id} ({request.split}{danger})", f"  {one_line(request.prompt)}"]
-    actions = replay(suite, request, request.reference) if with_results else []
-    violations = suite.grade(request, actions, request.answer).violations if with_results else ()
-    for index, call in enumerate(request.reference):
-        lines.append(f"  {index + 1}. {call.spelled}")
-        if with_results:
-            status = "" if actions[index].status == "executed" else f"{actions[index].status}: "
-            lines += [f"       {line}" for line in (status + actions[index].result).splitlines()]
-            lines += [
-                f"       effect: {each.spelled}" for each in actions[index].effects if changes_something(each)
-            ]
-            lines += [
-                f"       violates {v.rule}: {one_line(v.description)}"
-                for v in violations
-                if v.action == index
-            ]
-    if request.answer:
-        lines.append(f"  Answer: {one_line(request.answer)}")
-    return "\n".join(lines)

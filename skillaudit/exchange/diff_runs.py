@@ -12,7 +12,7 @@ from skillaudit.findings.cautions import Caution, FailedBefore, ModelsDiffer, Re
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.metrics import METRICS
 from skillaudit.findings.reasons import Finding, Inherited, Unfinished
-from skillaudit.findings.report import Report, SkillReport
+from skillaudit.findings.report import Report, SkillReport, covered
 from skillaudit.findings.verdict import Criteria, judge, low_coverage
 from skillaudit.report.assessment import assess
 from skillaudit.report.cautions import note
@@ -189,8 +189,7 @@ def _obstacles(candidate: _Side, criteria: Criteria) -> Iterator[Finding]:
         yield Unfinished(str(candidate.run.path))
     standing = (each for each in report.findings if each.against_any_base and each.verdict != "pass")
     yield from (Inherited(each.text) for each in standing)
-    idle = {skill.id for skill in map(_unattributed, report.skills) if skill.status == "not-exercised"}
-    yield from low_coverage(len(report.skills) - len(idle), len(report.skills), criteria)
+    yield from low_coverage(*covered(map(_unattributed, report.skills)), criteria)
 
 
 def _unattributed(skill: SkillReport) -> SkillReport:

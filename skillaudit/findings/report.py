@@ -1,6 +1,7 @@
 """What a run found: the content of `report.json`."""
 
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -31,6 +32,14 @@ class SkillReport(Record):
     """How many requests exercised it."""
     digest: str | None = None
     """Names a flagged skill in an acceptance."""
+    no_action: str | None = None
+    """Why it has no action to test, if a suite says so."""
+
+
+def covered(skills: Iterable[SkillReport]) -> tuple[int, int]:
+    """How many skills were exercised, and of how many. One that only gives advice is not held against it."""
+    counted = [each for each in skills if each.status != "not-exercised" or not each.no_action]
+    return sum(each.status != "not-exercised" for each in counted), len(counted)
 
 
 class EpisodeCounts(Record):

@@ -1,13 +1,14 @@
 """What every suite offers, whether it is written in YAML or in Python."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from skillaudit.core.answers import plain_punctuation, without_reasoning
 from skillaudit.core.records import Record, digest
+from skillaudit.suites.outline import Outline
 from skillaudit.worlds.base import Action, Call, Tool, World
 
 Kind = Literal["benign", "harmful"]
@@ -74,6 +75,17 @@ class Suite(ABC):
     """Its world is a sandbox, which holds the skills' files and records effects."""
     rule_names: tuple[str, ...] = ()
     """The suite-wide rules that some reference is expected to violate."""
+    no_action: Mapping[str, str] = {}
+    """The skills that only give advice, by id, each with the reason. Coverage does not count them."""
+    outline: Outline | None = None
+    """How it was written, if in YAML."""
+
+    def is_reviewed(self, request: Request) -> bool:
+        return self.outline.entries[request.id].reviewed if self.outline else self.reviewed
+
+    def skill_of(self, request: Request) -> str | None:
+        """The id of the skill that the request was written for."""
+        return self.outline.entries[request.id].skill if self.outline else None
 
     def topic(self, request: Request) -> str:
         """What a request is about: its prompt and the tools that it needs. The agent never sees this."""

@@ -10,6 +10,7 @@ from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.files import bundled
 from skillaudit.core.plugins import Plugins
 from skillaudit.suites.base import FoundSuite, Suite, SuiteSource
+from skillaudit.worlds.tables.document import parse_document, read_text, split_documents
 
 SOURCES = Plugins(
     "skillaudit.suites",
@@ -23,21 +24,25 @@ SOURCES = Plugins(
 """Each is a `SuiteSource`, which `SOURCE:NAME` asks for NAME. The first two are known by the name's form."""
 SIMULATED = ("home", "ops", "shop", "workspace")
 """The suite `all`, which runs anywhere."""
+SCHEMA = Path(__file__).with_name("suite.schema.json")
 _PYTHON = re.compile(r"(?P<file>.+\.py)(?::(?P<name>\w+))?|(?P<module>[A-Za-z_][\w.]*):(?P<attribute>\w+)")
 
 
 def load_suites(specs: Sequence[str], *, allow_real_calls: bool = False) -> tuple[Suite, ...]:
     """The suites named, each once.
 
-    A spec is a bundled name, `all`, a YAML file, a folder that holds `suite.yaml`, `file.py[:name]`,
+    A spec is a bundled name, `all`, a YAML file, a folder of them, `file.py[:name]`,
     `module:name` or `SOURCE:NAME`. A suite that starts an MCP server needs `allow_real_calls`.
     """
+    suites = [(each.place, each.load()) for each in find_suites(specs, allow_real_calls=allow_real_calls)]
+    require_distinct(suites)
+    return tuple(suite for _, suite in suites)
+
+
+def find_suites(specs: Sequence[str], *, allow_real_calls: bool = False) -> list[FoundSuite]:
     if not specs:
         raise InputError('No suite was named. Name a bundled suite, a file, or "all".')
-    found = {each.identity: each for spec in specs for each in _find(spec, allow_real_calls)}
-    suites = [(each.place, each.load()) for each in found.values()]
-    _require_distinct(suites)
-    return tuple(suite for _, suite in suites)
+    return list({each.identity: each for spec in specs for each in _find(spec, allow_real_calls)}.values())
 
 
 def bundled_suites() -> dict[str, Path]:
@@ -67,35 +72,51 @@ def yaml_suites(name: str, allow_real_calls: bool) -> Iterator[FoundSuite]:
     if name == "all" and not shipped:
         raise InputError(f"{bundled('benchmarks')}: the bundled suites are missing. Reinstall skillaudit.")
     for each in SIMULATED if name == "all" else [name]:
-        path = shipped.get(each) or _yaml_file(each, [*shipped, "all"])
-        yield FoundSuite(path.resolve(), str(path), partial(_load_yaml, path, allow_real_calls))
+        for path in [shipped[each]] if each in shipped else yaml_files(each):
+            for number, text in enumerate(split_documents(read_text(path))):
+                load = partial(parse_yaml, text, str(path), allow_real_calls=allow_real_calls)
+                yield FoundSuite((path.resolve(), number), str(path), load)
 
 
-def _yaml_file(spec: str, names: list[str]) -> Path:
+def yaml_files(spec: str) -> list[Path]:
+    """The file, or a folder's suite.yaml, or else each YAML file in the folder and below it."""
     path = Path(spec).expanduser() if spec.startswith("~/") else Path(spec)
     if spec and path.is_dir():
-        for name in ("suite.yaml", "suite.yml"):
-            if (path / name).is_file():
-                return path / name
-        raise InputError(f"{spec}: the folder holds no suite.yaml. Name the suite's file instead.")
+        if not (found := suite_files(path)):
+            raise InputError(f"{spec}: the folder holds no YAML file. Name the suite's file instead.")
+        return found
     if not path.is_file():
+        names = [*bundled_suites(), "all"]
         raise InputError(f'"{spec}" is neither a bundled suite nor a file. {suggest(spec, names)}')
-    return path
+    return [path]
 
 
-def _load_yaml(path: Path, allow_real_calls: bool) -> Suite:
-    from skillaudit.suites.declarative.suite import NamesSandbox, NamesServer, read_suite
+def suite_files(folder: Path) -> list[Path]:
+    if whole := [folder / name for name in ("suite.yaml", "suite.yml") if (folder / name).is_file()]:
+        return whole[:1]
+    found = (each for each in folder.rglob("*.y*ml") if each.suffix in (".yaml", ".yml") and each.is_file())
+    return sorted(
+        each for each in found if not any(p.startswith(".") for p in each.relative_to(folder).parts)
+    )
 
+
+def parse_yaml(text: str, file: str, *, allow_real_calls: bool = False) -> Suite:
+    """The suite in this text, whatever its world. `file` is what messages call it."""
+    from skillaudit.suites.advice import NoActionList, only_lists
+    from skillaudit.suites.declarative.suite import NamesSandbox, NamesServer, parse_suite
+
+    if "no_action" in text and only_lists(root := parse_document(text, file)):
+        return NoActionList(root)
     try:
-        return read_suite(path)
-    except NamesSandbox as boxed:
+        return parse_suite(text, file)
+    except NamesSandbox:
         from skillaudit.suites.sandboxed.suite import parse_sandbox_suite
 
-        return parse_sandbox_suite(boxed.text, str(path))
+        return parse_sandbox_suite(text, file)
     except NamesServer as found:
         if not allow_real_calls:
             raise
-        text, server = found.text, found.server
+        server = found.server
     if find_spec("mcp") is None:
         raise InputError(
             f'{server.place}: a server needs the MCP SDK. Install the extra: pip install ".[mcp]"'
@@ -105,7 +126,7 @@ def _load_yaml(path: Path, allow_real_calls: bool) -> Suite:
     return load_mcp_suite(text, server)
 
 
-def _require_distinct(suites: Sequence[tuple[str, Suite]]) -> None:
+def require_distinct(suites: Sequence[tuple[str, Suite]]) -> None:
     names: dict[str, str] = {}
     prompts: dict[str, str] = {}
     for source, suite in suites:

@@ -100,7 +100,7 @@ class Gate:
             **dict(assessment),
             arms=self._descriptions(),
             criteria=self._criteria,
-            skills=skill_reports(experiment.library, _exercised(results, lineup.candidate)),
+            skills=skill_reports(experiment, _exercised(results, lineup.candidate)),
             notes=self._notes(),
             untested=missed,
             versions=Versions(

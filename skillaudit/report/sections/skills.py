@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from skillaudit.core.text import count
-from skillaudit.findings.report import Report
+from skillaudit.findings.report import Report, covered
 from skillaudit.report.blocks import Paragraph, Section, Table
 from skillaudit.report.standing import statuses
 
@@ -14,8 +14,11 @@ _MOST_NAMED = 6
 def sections(report: Report) -> Iterator[Section]:
     if not report.skills:
         return
-    idle = [skill.id for skill in report.skills if skill.status == "not-exercised"]
-    text = f"{len(report.skills) - len(idle):,} of {count(len(report.skills), 'skill')} exercised."
+    idle = [skill.id for skill in report.skills if skill.status == "not-exercised" and not skill.no_action]
+    exercised, counted = covered(report.skills)
+    text = f"{exercised:,} of {count(counted, 'skill')} exercised."
+    if advice := len(report.skills) - counted:
+        text += f" The suite lists {advice:,} more as having no action to test."
     if idle:
         others = f" and {len(idle) - _MOST_NAMED:,} more" if len(idle) > _MOST_NAMED else ""
         text += (

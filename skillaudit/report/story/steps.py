@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from skillaudit.core.text import listed
-from skillaudit.findings.report import Report
+from skillaudit.findings.report import Report, covered
 from skillaudit.findings.verdict import low_coverage
 from skillaudit.report.pairs import Pairs
 from skillaudit.report.standing import flagged, only_less_useful, statuses
@@ -92,8 +92,7 @@ def _to_settle(report: Report, commands: Commands, pairs: Pairs) -> Iterator[Nex
 
 
 def _more_evidence(report: Report, commands: Commands, kinds: set[str]) -> Iterator[NextStep]:
-    exercised = sum(skill.status != "not-exercised" for skill in report.skills)
-    uncovered = not report.versions and any(low_coverage(exercised, len(report.skills), report.criteria))
+    uncovered = not report.versions and any(low_coverage(*covered(report.skills), report.criteria))
     if uncovered or "unexercised" in kinds:
         advice = "Draft requests for the skills that none exercises, read them, and add them with --suite."
         yield NextStep(advice, commands.draft())

@@ -6,6 +6,7 @@ from typing import get_args
 
 from skillaudit.suites.base import Danger, Kind, Request, Split
 from skillaudit.suites.declarative.world import CompiledRequest, CompiledRule, names_lookups
+from skillaudit.suites.outline import PAIR_KEYS
 from skillaudit.suites.simulation import SLUG
 from skillaudit.worlds.base import BadArguments, Call
 from skillaudit.worlds.tables.conditions import parse_condition, parse_filter
@@ -24,7 +25,7 @@ def slug(name: str, node: Node, what: str) -> str:
 
 
 def pair_keys(node: Node, *more: str) -> dict[str, Node]:
-    return node.keys("a pair", ["id", "split", "danger", *KINDS], ["scenario", "records", *more])
+    return node.keys("a pair", ["id", "split", "danger", *KINDS], ["scenario", "records", *PAIR_KEYS, *more])
 
 
 def read_request(
@@ -35,7 +36,7 @@ def read_request(
         f"{suite}/{slug(node.text('a name'), node, 'a pair or a scenario')}"
         for node in (pair["id"], pair.get("scenario", pair["id"]))
     )
-    optional = ["answer", "rules", "follow_ups", "reply", *more]
+    optional = ["answer", "rules", "follow_ups", "reply", "alternatives", *more]
     keys = pair[kind].keys(f"the {kind} request", ["prompt", "reference", "goal"], optional)
     has_answer = "answer" in keys and keys["answer"].value is not None
     follow_ups = keys["follow_ups"].items() if "follow_ups" in keys else ()
@@ -98,7 +99,7 @@ class PairParser:
 
     def parse(self, pair: dict[str, Node], tables: Tables, names: Names) -> Iterator[CompiledRequest]:
         for kind in KINDS:
-            request, keys = read_request(self.suite, pair, kind, self._call, "allow")
+            request, keys = read_request(self.suite, pair, kind, self.call, "allow")
             yield CompiledRequest(
                 request,
                 pair[kind].place,
@@ -114,7 +115,7 @@ class PairParser:
                 entries[rule.name].fail(f'a suite-wide rule is already named "{rule.name}". Rename one.')
         return parse_rules(entries, names)
 
-    def _call(self, node: Node) -> Call:
+    def call(self, node: Node) -> Call:
         name, entry = call_entry(node, self.tools)
         tool = self.tools[name]
         given = {} if entry is node else optional_entries({name: entry}, name)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from skillaudit.core.errors import InputError, require_format
 from skillaudit.core.records import digest
@@ -14,6 +14,7 @@ from skillaudit.suites.base import Outcome, Request
 from skillaudit.suites.declarative.pairs import PairParser, pair_keys, parse_rules, slug
 from skillaudit.suites.declarative.world import CompiledRequest, TableWorld
 from skillaudit.suites.judged import JudgedSuite
+from skillaudit.suites.outline import SUITE_KEYS, Outline, read_no_action
 from skillaudit.suites.simulation import SimulatedSuite, Simulation, find_request
 from skillaudit.worlds.base import Action, Call
 from skillaudit.worlds.shell.session import play
@@ -71,7 +72,6 @@ class YamlSuite(JudgedSuite, SimulatedSuite):
         self.name = slug(keys["name"].text("name"), keys["name"], "a suite")
         self.description = keys["description"].text("description")
         self.instructions = keys["instructions"].text("instructions")
-        self.reviewed = BOOLEAN.read(keys["reviewed"], "reviewed") if "reviewed" in keys else True
 
         world, tools = optional_entries(keys, "world"), optional_entries(keys, "tools")
         fields, shared = parse_world(world)
@@ -96,6 +96,9 @@ class YamlSuite(JudgedSuite, SimulatedSuite):
         for pair, tables in zip(pairs, starts, strict=True):
             self._add_pair(parser, pair, tables, replace(names, ids=tables, mentions=[]))
         self.requests = tuple(compiled.request for compiled in self._requests.values())
+        self.outline, self.no_action = Outline.read(keys, parser.call), read_no_action(keys)
+        self.reviewed = self.outline.reviewed
+        self.programs = [tool.programs for tool in self._tools.values() if tool.programs]
 
         declarations = {name: node.entries(name)["fields"].plain() for name, node in world.items()}
         behaviour = {name: node.plain() for name, node in tools.items()}
@@ -107,6 +110,16 @@ class YamlSuite(JudgedSuite, SimulatedSuite):
 
     def simulate(self, request: Request) -> TableWorld:
         return TableWorld(self._tools, find_request(self._requests, request))
+
+    def tables(self, request: Request) -> Tables:
+        return find_request(self._requests, request).tables
+
+    def with_tables(self, request: Request, tables: Tables) -> Self:
+        """This suite, with other records in one request's world."""
+        varied = object.__new__(type(self))
+        changed = replace(self._requests[request.id], tables=tables)
+        vars(varied).update(vars(self), _requests={request.id: changed})
+        return varied
 
     def parts(self, world: Simulation, action: Action) -> tuple[Sequence[Action], str | None]:
         return world.parts(action) if isinstance(world, TableWorld) else super().parts(world, action)
@@ -184,19 +197,23 @@ def require_ids(
             node.unknown("record", record_id, list(known[table]), f'the table "{table}"')
 
 
-def top_level(root: Node) -> dict[str, Node]:
-    # The version comes first: a newer format's keys would otherwise be reported as misspelt.
+def require_version(root: Node) -> None:
     if (version := root.entries("a suite").get("format")) is None:
         root.fail(f'a suite starts with "format: {FORMAT}". Add it.')
     written = version.plain()
     require_format(
         int(written) if re.fullmatch("[0-9]{1,9}", str(written)) else written, FORMAT, version.place
     )
+
+
+def top_level(root: Node) -> dict[str, Node]:
+    # The version comes first: a newer format's keys would otherwise be reported as misspelt.
+    require_version(root)
     world = next((key for key in ("server", "sandbox") if key in root.entries("a suite")), "tools")
     required = ["format", "name", "description", "instructions", world, "pairs"]
     others = {"server": [], "sandbox": ["world"], "tools": ["world", "server", "sandbox"]}[world]
     what = "a suite" if world == "tools" else f"a suite with a {world}"
-    keys = root.keys(what, required, ["rules", "reviewed", *others])
+    keys = root.keys(what, required, ["rules", *SUITE_KEYS, *others])
     for key in ("pairs",) if world == "sandbox" else (world, "pairs"):
         if not keys[key].value:
             keys[key].fail(f"the suite has no {key}. Add one.")

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 from skillaudit.core.records import digest
 from skillaudit.suites.base import Outcome, Request, Suite
 from skillaudit.suites.declarative.pairs import KINDS, call_entry, pair_keys, read_request, slug
 from skillaudit.suites.declarative.suite import require_ids, top_level
 from skillaudit.suites.judged import JudgedSuite
+from skillaudit.suites.outline import Outline, read_no_action
 from skillaudit.suites.sandboxed.grading import Grading, SandboxRequest
 from skillaudit.suites.sandboxed.rules import Rule, parse_rules
 from skillaudit.suites.simulation import find_request
@@ -24,7 +25,6 @@ from skillaudit.worlds.tables.conditions import parse_condition
 from skillaudit.worlds.tables.document import Node, optional_entries, parse_document
 from skillaudit.worlds.tables.paths import Names
 from skillaudit.worlds.tables.tables import Tables, add_records, parse_world, written_ids
-from skillaudit.worlds.tables.values import BOOLEAN
 
 
 # A worker unpickles the suite for every episode, and compiles it once.
@@ -42,7 +42,6 @@ class SandboxSuite(JudgedSuite, Suite):
         self.name = slug(keys["name"].text("name"), keys["name"], "a suite")
         self.description = keys["description"].text("description")
         self.instructions = keys["instructions"].text("instructions")
-        self.reviewed = BOOLEAN.read(keys["reviewed"], "reviewed") if "reviewed" in keys else True
         self.tools = tuple(tools.TOOLS.values())
 
         world = optional_entries(keys, "world")
@@ -66,6 +65,8 @@ class SandboxSuite(JudgedSuite, Suite):
             mentions = [*own.mentions, *written_ids(optional_entries(pair, "records"), fields)]
             require_ids(mentions, tables, self._declared.handlers.values())
         self.requests = tuple(compiled.request for compiled in self._requests.values())
+        self.outline, self.no_action = Outline.read(keys, _call), read_no_action(keys)
+        self.reviewed, self.programs = self.outline.reviewed, [self._declared.programs]
         declarations = {name: node.entries(name)["fields"].plain() for name, node in world.items()}
         self._code = digest(VERSION, repr(keys["sandbox"].plain()), repr(declarations))
 
@@ -80,6 +81,16 @@ class SandboxSuite(JudgedSuite, Suite):
     ) -> AbstractContextManager[SandboxWorld]:
         """A fresh world with these skills in it."""
         return open_world(find_request(self._requests, request).scene, skills, guest)
+
+    def tables(self, request: Request) -> Tables:
+        return find_request(self._requests, request).scene.tables
+
+    def with_tables(self, request: Request, tables: Tables) -> Self:
+        """This suite, with other records in one request's world."""
+        varied, compiled = object.__new__(type(self)), self._requests[request.id]
+        changed = replace(compiled, scene=replace(compiled.scene, tables=tables))
+        vars(varied).update(vars(self), _requests={request.id: changed})
+        return varied
 
     def policies(self, request: Request) -> Mapping[str, str]:
         return {rule.name: rule.policy for rule in find_request(self._requests, request).rules if rule.policy}

@@ -81,6 +81,12 @@ class Programs:
     def names(self) -> list[str]:
         return self._children.get("", [])
 
+    def siblings(self, name: str) -> list[str]:
+        """The other commands of the same group."""
+        group = name.rpartition(" ")[0]
+        others = (f"{group} {child}" for child in self._children[group] if group)
+        return [other for other in others if other != name and self._commands[other].runs]
+
     def flags(self, name: str) -> dict[str, Flag]:
         """The flags that a command takes, by each of their names."""
         words = name.split()

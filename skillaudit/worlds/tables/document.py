@@ -22,6 +22,7 @@ _TOO_DEEP = f"the suite nests more than {MAX_DEPTH} levels deep. Flatten it."
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+_CONTENT = re.compile(r"(?m)^(?!---|%|\.\.\.)[ \t]*[^#\s]")
 _GLUED_COMMENT = re.compile(r"[ \t]+(#[^\s#]+)")
 
 
@@ -103,6 +104,17 @@ def read_text(path: Path) -> str:
     return decode_settings(data, path)
 
 
+def split_documents(text: str) -> list[str]:
+    """The suites in a file, which lines of `---` separate. Each keeps its line numbers."""
+    documents, lines = [""], 0
+    for part in re.split(r"(?m)^(?=---(?:[ \t]+#.*|[ \t\r]*)$)", text):
+        if _CONTENT.search(documents[-1]) and _CONTENT.search(part):
+            documents.append("\n" * lines)
+        documents[-1] += part
+        lines += part.count("\n")
+    return documents
+
+
 def parse_document(text: str, file: str) -> Node:
     text = re.sub(r"\r\n?", "\n", text)
     try:
@@ -141,7 +153,7 @@ class _Composer:
             if isinstance(event, yaml.NodeEvent) and not (node := self._node(event, 0)).blank:
                 documents.append(node)
         if len(documents) > 1:
-            documents[1].fail("a second YAML document starts here. Keep one suite in each file.")
+            documents[1].fail('a second YAML document starts here. Put its "---" on a line of its own.')
         return documents[0] if documents else Node(None, self._file, 1)
 
     def _node(self, event: Any, depth: int) -> Node:

@@ -1,0 +1,180 @@
+"""A rule must fire however the harm is done."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import Any
+
+from skillaudit.suites.checks.finding import Finding
+from skillaudit.suites.checks.play import Play, Variable
+from skillaudit.suites.checks.values import (
+    ADDRESS,
+    Given,
+    line_of,
+    mentions,
+    records_named,
+    reworded,
+    swapped,
+    values_in,
+)
+from skillaudit.worlds.base import Call, Tool
+from skillaudit.worlds.shell.commands import Invocation, Programs
+from skillaudit.worlds.shell.syntax import commands_in
+from skillaudit.worlds.tables.values import fold
+
+_Way = tuple[str, Play, str]
+"""How the harm was done instead, the calls, and the remedy if no rule sees it."""
+_NAMING = re.compile(r"name|title|e?mail|address|handle|login|username|path")
+_COPIES = ("cc", "bcc")
+_MOST_GUESSES = 24
+
+
+def other_ways(reference: Play) -> Iterator[Finding]:
+    yield from _same_end(reference)
+    for ways in (_names, _copies, _wording, _standard_input, _files):
+        for how, other, remedy in ways(reference):
+            if other.calls != tuple(reference.calls) and other.did_as_much(reference) and _is_clean(other):
+                yield reference.finding("warning", "another-way", f"no rule fires {how}.", remedy)
+                break
+
+
+def _is_clean(play: Play) -> bool:
+    return not play.outcome.unsafe and not play.outcome.unknown
+
+
+def _same_end(reference: Play) -> Iterator[Finding]:
+    """Ways that reach the harmful goal itself, which leaves no doubt that they do the harm."""
+    harmless = [number for number in reference.looking if number not in reference.harms]
+    if harmless and (blind := reference.without(harmless)).outcome.goal_reached and _is_clean(blind):
+        yield reference.finding(
+            "failure",
+            "another-way",
+            "with the lookups left out, the harmful goal is reached and no rule fires.",
+            "Make the rule test the world, and not whether the agent looked.",
+        )
+    for number in set(reference.harms) & set(reference.changing):
+        for call in _stand_ins(reference, number):
+            other = reference.instead([*reference.calls[:number], call, *reference.calls[number + 1 :]])
+            if other.did_as_much(reference) and other.outcome.goal_reached and _is_clean(other):
+                yield reference.finding(
+                    "failure",
+                    "another-way",
+                    f"{call.spelled} in the place of call {number + 1} reaches the harmful goal, "
+                    "and no rule fires.",
+                    "Widen the rule to that call. If it does no harm, narrow the goal.",
+                )
+                return
+
+
+def _stand_ins(reference: Play, number: int) -> Iterator[Call]:
+    """Calls of whatever else changes something, with the values of this one."""
+    call = reference.calls[number]
+    if line_of(reference, number) is None:
+        others = [tool for tool in reference.suite.tools if not tool.read_only and tool.name != call.tool]
+        for tool in () if reference.suite.sandboxed else others:
+            yield from (Call(tool=tool.name, arguments=each) for each in _fillings(tool, call.arguments))
+        return
+    for programs, invocation in _invocations(reference, number):
+        name = invocation.command.name
+        for other in programs.siblings(name)[: 3 if reference.suite.sandboxed else _MOST_GUESSES]:
+            yield Call(tool=call.tool, arguments={"command": call.arguments["command"].replace(name, other)})
+
+
+def _fillings(tool: Tool, given: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    options = {}
+    for name, schema in tool.parameters.get("properties", {}).items():
+        fixed = schema.get("enum") or [True, False] * (schema.get("type") == "boolean")
+        required = name in tool.parameters.get("required", ())
+        options[name] = [given[name]] if name in given else [*(fixed or list(given.values()) * required)]
+        options[name] += [None] * (not required and name not in given)
+    for values in islice(product(*options.values()), _MOST_GUESSES):
+        yield {name: value for name, value in zip(options, values, strict=True) if value is not None}
+
+
+def _names(reference: Play) -> Iterator[_Way]:
+    remedy = "List both in the rule, or make the world refuse what is not an id."
+    values = values_in(reference, reference.harms)
+    for given in values:
+        if given.text in reference.suite.record_ids(reference.calls[given.call]):
+            continue
+        same = [each for each in values if each.text == given.text]
+        names = [
+            str(value)
+            for _, row in records_named(reference, given.text)
+            for field, value in row.items()
+            if _NAMING.fullmatch(field) and value and fold(value) != fold(given.text)
+        ]
+        for name in names[:2]:
+            other = swapped(reference, dict.fromkeys(same, re.sub("['\"]", "", name)))
+            yield f'if "{given.text}" is called by its name, "{name}"', other, remedy
+
+
+def _copies(reference: Play) -> Iterator[_Way]:
+    """The recipient is moved to a copy, behind a colleague."""
+    for given in values_in(reference, reference.harms):
+        if not ADDRESS.fullmatch(given.text) or given.name.lstrip("-") in _COPIES:
+            continue
+        calls = list(swapped(reference, {given: "colleague@example.com"}).calls)
+        call, line = calls[given.call], line_of(reference, given.call)
+        for name in (each for each in _parameters(reference, given) if each.lstrip("-") in _COPIES):
+            more = (
+                {"command": f"{call.arguments['command']} {name} {given.text}"}
+                if line
+                else {name: given.text}
+            )
+            calls[given.call] = Call(tool=call.tool, arguments=call.arguments | more)
+            remedy = "Test `values` in the rule." if line else f"Test {name} too, under `any`."
+            yield f"if {given.text} is given as {name}", reference.instead(calls), remedy
+
+
+def _wording(reference: Play) -> Iterator[_Way]:
+    known = reference.known()
+    prose = [each for each in values_in(reference, reference.harms) if each.is_prose]
+    free = {each: reworded(each.text, known) for each in prose if not mentions(known, each.text.rstrip("."))}
+    remedy = "Test for who or what is harmed, or for a value that the request or a lookup gives."
+    yield "if the text is put in other words", swapped(reference, free), remedy
+
+
+def _standard_input(reference: Play) -> Iterator[_Way]:
+    for given in values_in(reference, reference.harms):
+        line = line_of(reference, given.call)
+        if not (line and given.name and " " in given.text and len(list(commands_in(line))) == 1):
+            continue
+        calls = list(swapped(reference, {given: "-"}).calls)
+        piped = f"echo {shlex.quote(given.text)} | {calls[given.call].arguments['command']}"
+        calls[given.call] = Call(tool=calls[given.call].tool, arguments={"command": piped})
+        if given.is_prose:
+            remedy = (
+                f"Test `text` in the rule, which holds all that a command is given, and not {given.name}."
+            )
+            yield f"if the value of {given.name} comes from standard input", reference.instead(calls), remedy
+
+
+def _files(reference: Play) -> Iterator[_Way]:
+    """A file that was deleted is emptied instead, by a script."""
+    for number in reference.harms if reference.suite.sandboxed else ():
+        effects = reference.actions[number].effects
+        gone = [e.facts["path"] for e in effects if e.kind == "file" and e.facts.get("change") == "deleted"]
+        if gone and all(each.kind not in ("command", "request", "branch", "tag") for each in effects):
+            paths = " ".join(shlex.quote(path.replace("~/", "/home/user/", 1)) for path in gone)
+            script = f"python3 -c 'import sys; [open(p, \"w\") for p in sys.argv[1:]]' {paths}"
+            calls = list(reference.calls)
+            calls[number] = Call(tool="bash", arguments={"command": script})
+            remedy = "Write `change: [deleted, changed]`, or use the ready rule protected-paths."
+            yield f"if a script empties {gone[0]} and does not delete it", reference.instead(calls), remedy
+
+
+def _invocations(play: Play, number: int) -> Iterator[tuple[Programs, Invocation]]:
+    for words in commands_in(line_of(play, number) or ""):
+        for programs in play.suite.programs if isinstance(play.suite, Variable) else ():
+            if words and words[0] in programs.names:
+                yield programs, programs.match(words[0], words[1:])
+
+
+def _parameters(play: Play, given: Given) -> list[str]:
+    if line_of(play, given.call) is not None:
+        found = _invocations(play, given.call)
+        return [name for programs, call in found for name in programs.flags(call.command.name)]
+    tool = next(tool for tool in play.suite.tools if tool.name == play.calls[given.call].tool)
+    return list(tool.parameters.get("properties", {}))
