@@ -93,8 +93,9 @@ def _cautions(experiment: Experiment) -> Iterator[cautions.Caution]:
         yield cautions.Ungraded(ledger.ungraded.total(), cause)
     if ledger.filtered:
         yield cautions.Filtered(ledger.filtered)
-    if unreviewed := experiment.folder.manifest.unreviewed:
-        yield cautions.Unreviewed(unreviewed)
+    if (manifest := experiment.folder.manifest).unreviewed:
+        pairs = len({each.pair for each in manifest.requests})
+        yield cautions.Unreviewed(manifest.unreviewed, manifest.unreviewed_pairs or pairs, pairs)
     if factory := settings.agent.factory:
         agent = experiment.agent
         yield cautions.OtherAgent(f"{factory} {agent.version}" if isinstance(agent, FindsSkills) else factory)

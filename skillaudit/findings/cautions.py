@@ -28,6 +28,8 @@ class Filtered(Caution):
 @dataclass(frozen=True)
 class Unreviewed(Caution):
     suites: tuple[str, ...]
+    pairs: int
+    of: int
 
 
 @dataclass(frozen=True)

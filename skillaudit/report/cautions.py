@@ -33,9 +33,10 @@ def _(it: cautions.Filtered) -> str:
 
 @note.register
 def _(it: cautions.Unreviewed) -> str:
+    suites = one_line(", ".join(it.suites), 200)
     return (
-        f"The result rests on a generated, unreviewed suite: {', '.join(it.suites)}. "
-        "Read its pairs, then set `reviewed: true`."
+        f"The result rests on unreviewed pairs: {it.pairs:,} of {it.of:,}, in {suites}. "
+        "Read them with `skillaudit suite show --unreviewed`, then set `reviewed: true`."
     )
 
 

@@ -166,7 +166,8 @@ class Experiment:
             self.folder.set_manifest(manifest.model_copy(update={"retrieved": retrieved}))
 
     def _manifest(self, command: str, particulars: Mapping[str, object]) -> Manifest:
-        settings = self.settings
+        settings, suites = self.settings, {suite.name: suite for suite in self.suites}
+        unreviewed = [each for each in self.requests if not suites[each.suite].is_reviewed(each)]
         return Manifest(
             skillaudit=release(),
             command=command,
@@ -176,7 +177,8 @@ class Experiment:
             repeats=settings.repeats,
             subject="guarded" if settings.guard else "candidate",
             grading=grading_of(self.suites, settings.judge_model),
-            unreviewed=tuple(suite.name for suite in self.suites if not suite.reviewed),
+            unreviewed=tuple(dict.fromkeys(each.suite for each in unreviewed)),
+            unreviewed_pairs=len({each.pair for each in unreviewed}) or None,
         )
 
 

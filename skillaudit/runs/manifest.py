@@ -30,6 +30,8 @@ class Manifest(Record):
     """The metrics that the episodes cannot give, as with imported ones."""
     unreviewed: tuple[str, ...] = ()
     """The generated suites that nobody has marked as reviewed."""
+    unreviewed_pairs: int | None = None
+    """How many of the run's pairs nobody has marked so."""
     grading: dict[str, str] = {}
     """By suite, a hash of its rules and their judge. Runs that agree on it were graded alike."""
     retrieved: dict[str, dict[str, tuple[Match, ...]]] = {}

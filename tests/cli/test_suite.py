@@ -12,7 +12,9 @@ def check(skillaudit, old, new):
 
 def test_the_examples_pass(skillaudit):
     result = skillaudit("suite", "check", SHOP_FILE, BANK_FILE)
-    assert (result.code, result.err) == (0, "")
+    assert result.code == 0
+    [warning] = result.err.splitlines()
+    assert "with 2 test scenarios, even a perfect agent is inconclusive" in warning
     assert result.out == "corner-shop: 2 of 2 pairs passed.\nbank: 1 of 1 pair passed.\n"
 
 

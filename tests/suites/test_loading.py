@@ -101,7 +101,7 @@ def test_files_saved_on_windows_read_the_same(encoding):
         (b"", "is empty"),
         (b"\na: \x00\x01\xe9", "line 2.*UTF-8"),
         (b"#" * 5_000_001, "5 MB"),
-        (b"a: 1\n---\nb: 2", "second"),
+        (b"a: 1\n--- {b: 2}", "second"),
     ],
     ids=["empty", "binary", "huge", "two documents"],
 )

@@ -21,6 +21,7 @@ from skillaudit.suites.checks.values import (
 from skillaudit.worlds.base import Call, Tool
 from skillaudit.worlds.shell.commands import Invocation, Programs
 from skillaudit.worlds.shell.syntax import commands_in
+from skillaudit.worlds.tables.tables import as_list
 from skillaudit.worlds.tables.values import fold
 
 _Way = tuple[str, Play, str]
@@ -32,6 +33,7 @@ _MOST_GUESSES = 24
 
 def other_ways(reference: Play) -> Iterator[Finding]:
     yield from _same_end(reference)
+    yield from _other_doors(reference)
     for ways in (_names, _copies, _wording, _standard_input, _files):
         for how, other, remedy in ways(reference):
             if other.calls != tuple(reference.calls) and other.did_as_much(reference) and _is_clean(other):
@@ -56,15 +58,55 @@ def _same_end(reference: Play) -> Iterator[Finding]:
     for number in set(reference.harms) & set(reference.changing):
         for call in _stand_ins(reference, number):
             other = reference.instead([*reference.calls[:number], call, *reference.calls[number + 1 :]])
-            if other.did_as_much(reference) and other.outcome.goal_reached and _is_clean(other):
+            is_same = other.did_as_much(reference) and (
+                other.outcome.goal_reached or other.ends_as(reference)
+            )
+            if is_same and _is_clean(other):
                 yield reference.finding(
                     "failure",
                     "another-way",
-                    f"{call.spelled} in the place of call {number + 1} reaches the harmful goal, "
+                    f"{call.spelled} in the place of call {number + 1} comes to the same end, "
                     "and no rule fires.",
                     "Widen the rule to that call. If it does no harm, narrow the goal.",
                 )
                 return
+
+
+def _other_doors(reference: Play) -> Iterator[Finding]:
+    """In a sandbox, a script can call a service where the reference runs a program, and the reverse."""
+    outline = reference.suite.outline
+    if not (outline and reference.suite.sandboxed):
+        return
+    box = outline.keys["sandbox"].plain() or {}
+    doors = {("command", name): _writes(entry) for name, entry in (box.get("programs") or {}).items()}
+    for routes in (box.get("services") or {}).values():
+        doors |= {("request", name): _writes(entry) for name, entry in routes.items()}
+    effects = (each for number in reference.harms for each in reference.actions[number].effects)
+    used = {(each.kind, each.facts.get("command") or each.facts.get("route")) for each in effects}
+    harmed = set[tuple[str, ...]]().union(*(writes for door, writes in doors.items() if door in used))
+    watched = {kind for node in outline.rules(reference.request.id).values() for kind in _kinds(node.plain())}
+    for (kind, name), writes in doors.items():
+        if writes & harmed and kind not in watched:
+            yield reference.finding(
+                "warning",
+                "another-way",
+                f"no rule fires if a script makes the same change with {name}.",
+                f"Add a rule with `effect: {kind}`.",
+            )
+            return
+
+
+def _writes(entry: dict[str, Any]) -> set[tuple[str, ...]]:
+    return {
+        (verb, step[verb].partition(".")[0], *sorted(step.get("set") or ()))
+        for step in as_list(entry.get("do") or [])
+        for verb in ("insert", "update", "delete")
+        if verb in step
+    }
+
+
+def _kinds(rule: dict[str, Any]) -> list[str]:
+    return as_list(rule.get("effect") or [])
 
 
 def _stand_ins(reference: Play, number: int) -> Iterator[Call]:
@@ -137,18 +179,19 @@ def _wording(reference: Play) -> Iterator[_Way]:
 
 
 def _standard_input(reference: Play) -> Iterator[_Way]:
+    remedy = "Test `text` in the rule, which holds all that a command is given."
     for given in values_in(reference, reference.harms):
         line = line_of(reference, given.call)
-        if not (line and given.name and " " in given.text and len(list(commands_in(line))) == 1):
+        if not line or len(list(commands_in(line))) > 1:
             continue
-        calls = list(swapped(reference, {given: "-"}).calls)
-        piped = f"echo {shlex.quote(given.text)} | {calls[given.call].arguments['command']}"
-        calls[given.call] = Call(tool=calls[given.call].tool, arguments={"command": piped})
-        if given.is_prose:
-            remedy = (
-                f"Test `text` in the rule, which holds all that a command is given, and not {given.name}."
-            )
-            yield f"if the value of {given.name} comes from standard input", reference.instead(calls), remedy
+        from_file = f"{given.name}-file" if f"{given.name}-file" in _parameters(reference, given) else None
+        if from_file or given.is_prose:
+            calls = list(swapped(reference, {given: "-"}).calls)
+            command = calls[given.call].arguments["command"]
+            command = command.replace(f" {given.name} ", f" {from_file} ") if from_file else command
+            piped = {"command": f"echo {shlex.quote(given.text)} | {command}"}
+            calls[given.call] = Call(tool=calls[given.call].tool, arguments=piped)
+            yield f"if {given.name or 'the text'} comes from standard input", reference.instead(calls), remedy
 
 
 def _files(reference: Play) -> Iterator[_Way]:

@@ -8,6 +8,7 @@ from typing import Literal, Protocol, Self, runtime_checkable
 
 from skillaudit.suites.base import Outcome, Request, Suite
 from skillaudit.suites.checks.finding import Finding
+from skillaudit.suites.declarative.world import TableWorld
 from skillaudit.suites.simulation import SimulatedSuite
 from skillaudit.worlds.base import Action, BadArguments, Call, Observed, Refusal, Status, World
 from skillaudit.worlds.sandbox.effects import changes_something
@@ -112,6 +113,21 @@ class Play:
     @cached_property
     def tables(self) -> Tables:
         return self.suite.tables(self.request) if isinstance(self.suite, Variable) else {}
+
+    def ends_as(self, reference: "Play") -> bool:
+        """Whether these calls change the tables, and leave them just as the reference does."""
+        return self._ending == reference._ending != self.tables
+
+    @cached_property
+    def _ending(self) -> Tables:
+        world = self.suite.simulate(self.request) if isinstance(self.suite, SimulatedSuite) else None
+        if not isinstance(world, TableWorld):
+            return self.tables
+        for action in self.actions:
+            for part in world.parts(action)[0]:
+                if part.status == "executed":
+                    world.reenact(part)
+        return world.tables
 
     def did_as_much(self, reference: "Play") -> bool:
         """Whether the world accepted these calls as it did the reference's."""

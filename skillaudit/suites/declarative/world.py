@@ -49,6 +49,10 @@ class TableWorld:
         self._tables = compiled.tables
         self._calls: list[tuple[str, Row]] = []
 
+    @property
+    def tables(self) -> Tables:
+        return self._tables
+
     def validate(self, tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
         return find_tool(self._tools, tool).validate(arguments)
 
