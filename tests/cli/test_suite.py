@@ -115,7 +115,8 @@ def test_show_plays_one_pair_and_keeps_text_as_text(skillaudit):
 
 def test_list_and_show_cover_every_bundled_suite(skillaudit):
     suites = skillaudit("suite", "list", "--json").json["suites"]
-    requests = skillaudit("suite", "show", "all", "--json").json["requests"]
+    shown = (skillaudit("suite", "show", name, "--json").json for name in ("all", "repo"))
+    requests = [request for each in shown for request in each["requests"]]
     assert len(requests) == sum(2 * (suite["test_pairs"] + suite["dev_pairs"]) for suite in suites) > 0
     rows = skillaudit("suite", "list").out.splitlines()[1:]
     assert [row.split()[0] for row in rows] == [suite["name"] for suite in suites]
