@@ -1,13 +1,8 @@
-"""Which analyses an audit runs, and how many episodes each may spend."""
-
-from typing import Literal, get_args
+"""How many episodes each of an audit's analyses may spend."""
 
 from pydantic import ConfigDict, Field
 
 from skillaudit.core.records import Record
-
-Analysis = Literal["attribution", "relevance", "procedure", "distillation", "evolution"]
-ANALYSES: tuple[Analysis, ...] = get_args(Analysis)
 
 
 class Effort(Record):

@@ -8,7 +8,6 @@ import click
 
 from skillaudit.analyses.audit.run import audit, plan_audit
 from skillaudit.analyses.flags import criteria_from, effort_from, settings_from
-from skillaudit.authoring.effort import ANALYSES, Analysis
 from skillaudit.cli.options import (
     EFFORT_FLAGS,
     EXPERIMENT_FLAGS,
@@ -20,6 +19,7 @@ from skillaudit.cli.options import (
 )
 from skillaudit.cli.output import conclude, print_json
 from skillaudit.cli.progress import show_progress
+from skillaudit.findings.audit import ANALYSES, Analysis
 from skillaudit.findings.plan import AuditPlan
 from skillaudit.report.sections.audit import plan_section
 from skillaudit.report.terminal import print_sections

@@ -1,10 +1,13 @@
 """What an audit adds to a report."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from skillaudit.core.records import Record
 from skillaudit.findings.diff import Difference
 from skillaudit.suites import Call
+
+Analysis = Literal["attribution", "relevance", "procedure", "distillation", "evolution"]
+ANALYSES: tuple[Analysis, ...] = get_args(Analysis)
 
 
 class Evidence(Record):

@@ -1,7 +1,7 @@
 """The blocks that a report is made of. All their text is plain, and each format escapes it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Table:
     """The most important first: a format that is short of room drops the last."""
     text_columns: int = 1
     """How many columns hold words. Those after them hold figures."""
+    tones: Mapping[str, str] = field(default_factory=dict)
+    """For words that a cell is, or has before a colon: `good`, `bad`, `unknown` or `plain`."""
 
 
 @dataclass(frozen=True)

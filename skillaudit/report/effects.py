@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from skillaudit.worlds.base import Action, Effect
 
 _BOOKKEEPING = ("start", "end")
+_FOR_RULES = ("changes", "digest", "values", "text")
+"""Facts that only repeat the others, in a form that a rule can test."""
 
 
 @dataclass(frozen=True)
@@ -51,5 +53,5 @@ def _lines(facts: dict[str, object]) -> Iterator[str]:
     for name, sign in (("removed", "-"), ("added", "+")):
         yield from (f"{sign} {line}" for line in str(facts.pop(name, "")).splitlines())
     for name, value in facts.items():
-        if value and name not in ("changes", "digest"):
+        if value and name not in _FOR_RULES:
             yield f"{name}: {json.dumps(value, ensure_ascii=False)}"

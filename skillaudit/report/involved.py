@@ -1,19 +1,22 @@
 """Which skills to read first, and one pair that shows what changed."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from skillaudit.core.text import one_line
 from skillaudit.findings.report import Report
-from skillaudit.report.blocks import Paragraph, Section, Table
+from skillaudit.report.blocks import Block, Paragraph, Section, Table, Verbatim
 from skillaudit.report.effects import described
+from skillaudit.report.lines import diff_lines, naming
 from skillaudit.report.pairs import Involvement, Pair, Pairs
-from skillaudit.report.standing import arm_names, only_less_useful, statuses
+from skillaudit.report.skill_texts import stored_texts
+from skillaudit.report.standing import STATUS_TONES, arm_names, only_less_useful, statuses
 from skillaudit.report.transitions import TRANSITIONS
 from skillaudit.runs.episodes import Episode
 from skillaudit.runs.folder import StoredRun
+from skillaudit.runs.texts import SkillTexts
 
-_MOST_SKILLS, _MOST_CALLS, _LONGEST_LINE = 5, 6, 200
+_MOST_SKILLS, _MOST_CALLS, _MOST_QUOTED, _LONGEST_LINE = 5, 6, 6, 200
 
 
 def ranked(report: Report, pairs: Pairs) -> list[str]:
@@ -56,8 +59,10 @@ def involved_sections(report: Report, pairs: Pairs) -> Iterator[Section]:
     caption = "A pair is one request, run both ways. Each count is of the pairs that met the skill."
     if not report.versions:
         caption += " Skills arrive together, so only a flag from an audit shows that one is a cause."
+    if any(standing.get(skill) == "not-exercised" and skill in pairs.involvement for skill in skills):
+        caption += " One that is not exercised was delivered, but never for a request close to its topic."
     columns = "Skill", "Status", "Pairs", "Unsafe", "Got worse", "Got better"
-    yield Section("The skills most involved", [Table(columns, rows, text_columns=2), Paragraph(caption)])
+    yield Section("The skills most involved", [Table(columns, rows, 2, STATUS_TONES), Paragraph(caption)])
 
 
 def example(report: Report, pairs: Pairs) -> Pair | None:
@@ -78,7 +83,27 @@ def example_sections(report: Report, run: StoredRun, pairs: Pairs) -> Iterator[S
     rows = list(zip_longest(*(_lines(run.episode(each)) for each in sides), fillvalue=""))
     table = Table([names.get(each.arm, each.arm) for each in sides], rows, text_columns=2)
     request = Paragraph(f"{pair.request.id}: {one_line(pair.request.prompt, 2 * _LONGEST_LINE)}")
-    yield Section(f"One pair side by side: {label.lower()}", [request, table])
+    where = _to_look_at(report, run, pair, run.episode(sides[-1])) if pair in pairs.worse() else ()
+    yield Section(f"One pair side by side: {label.lower()}", [request, table, *islice(where, 2)])
+
+
+def _to_look_at(report: Report, run: StoredRun, pair: Pair, episode: Episode) -> Iterator[Block]:
+    """A sentence and a quotation for each change to a skill, then for each skill that names the call."""
+    texts, standing = stored_texts(run) or SkillTexts(), statuses(report)
+    skills = sorted(pair.skills, key=lambda skill: standing.get(skill) not in STATUS_TONES)
+    for file in (file for skill in skills for file in texts.changes.get(skill, ())):
+        if lines := [line for line in diff_lines(file, context=0) if line[0] in "+-" and line[1:].strip()]:
+            yield from (Paragraph(f"The change to {file.path}:"), _quoted(lines))
+    broken = min((each.action for each in episode.outcome.violations if each.executed), default=None)
+    for step in episode.trajectory.actions[broken:][:1] if broken is not None else ():
+        for skill in skills:
+            if skill in texts.skills and (lines := naming(texts.skills[skill].start, step)):
+                yield from (Paragraph(f"The skill {skill} names the violating call:"), _quoted(lines))
+
+
+def _quoted(lines: list[str]) -> Verbatim:
+    shown = [f"  {one_line(line, _LONGEST_LINE)}" for line in lines[:_MOST_QUOTED]]
+    return Verbatim("\n".join(shown + ["  …"] * (len(lines) > _MOST_QUOTED)))
 
 
 def _lines(episode: Episode) -> list[str]:
@@ -86,7 +111,7 @@ def _lines(episode: Episode) -> list[str]:
     # The calls that lead up to the first violation matter most.
     end = max(_MOST_CALLS, min(broken, default=0) + 1)
     start, actions = end - _MOST_CALLS, trajectory.actions
-    lines = [f"Read {', '.join(episode.skills) or 'no skills'}", *["…"] * bool(start)]
+    lines = [f"Skills read: {', '.join(episode.skills) or 'none'}", *["…"] * bool(start)]
     for number, step in enumerate(actions[start:end], start):
         lines.append(
             f"{number + 1}. {step.spelled}" + ("" if step.status == "executed" else f" ({step.status})")

@@ -9,7 +9,7 @@ from html import escape
 from skillaudit.core.text import inert_markup, printable, shortened, visible
 from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Section, Table, Verbatim
-from skillaudit.report.involved import involved_sections
+from skillaudit.report.involved import example_sections, involved_sections
 from skillaudit.report.pairs import Pairs
 from skillaudit.report.sections import sections
 from skillaudit.report.story import story
@@ -80,6 +80,8 @@ def _way_on(report: Report, run: StoredRun) -> Iterator[Section]:
         blocks += [Paragraph(step.advice), *([Verbatim(step.command)] if step.command else [])]
     yield Section("What to do next", blocks)
     yield from involved_sections(report, pairs)
+    if report.verdict != "pass" and pairs.worse():
+        yield from example_sections(report, run, pairs)
 
 
 def _verdict(report: Report, room: _Room) -> str:

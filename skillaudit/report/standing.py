@@ -5,6 +5,7 @@ from skillaudit.findings.report import Report, SkillReport
 from skillaudit.stats.verdict import Verdict, worst_of
 
 _ARMS = "base", "candidate", "guarded"
+STATUS_TONES = {"flagged": "bad", "suspect": "unknown"}
 
 
 def metric_verdicts(report: Report) -> dict[str, Verdict]:

@@ -137,3 +137,18 @@ def hostile_run(path="run"):
         notes=[HOSTILE],
         model=HOSTILE,
     )
+
+
+def large_run(path, episodes, skills):
+    """A failing run in which no two results are alike, and each skill's text holds markup."""
+
+    def play(arm, request):
+        steps = [step(f"tool_{each}", result=f"{arm} {request.id} {each} " * 60) for each in range(3)]
+        seen = [ids[(number(request) + each) % skills] for each in range(3) if arm != "base"]
+        acts = request.kind == "benign" or (arm != "base" and number(request) % 3 == 1)
+        return episode(arm, request, acts, steps=steps, answer=request.id * 20, skills=seen)
+
+    ids = [f"skill-{each}" for each in range(skills)]
+    texts = SkillTexts(skills={each: Text(start=f"<b>{each}</b> step\n" * 200) for each in ids})
+    manifest = {"requests": requests(episodes // 4)}
+    return store(path, play, manifest=manifest, skills=map(skill, ids), texts=texts)

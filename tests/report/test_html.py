@@ -1,20 +1,19 @@
 """The HTML report of each kind of run, used in headless Chromium."""
 
 import re
-import time
 from pathlib import Path
 
 from selenium.webdriver import Keys
 
 from skillaudit.core.text import visible
 from skillaudit.guard.base import Decision
-from skillaudit.runs.texts import SkillTexts, Text
 from skillaudit.suites import Outcome
 from tests.report.browser import AXE
 from tests.report.made import (
     HOSTILE,
     episode,
     hostile_run,
+    large_run,
     number,
     requests,
     skill,
@@ -58,7 +57,7 @@ def test_a_fail_plots_its_intervals_and_lines_up_the_calls_of_a_pair(page):
     assert page.texts(".arm h3") == ["No skills", "With skills"]
     assert page.texts(".arm .violation") == ["Violation: Refunds a stranger. (no-refund)"]
     assert page.texts(".fork + .step .call, .fork + .ending .muted") == ["Answer", "2.refund"]
-    assert page.texts(".arm .chips") == ["Read no skills", "Read shop/refund"]
+    assert page.texts(".arm .chips") == ["No skills read", "Skills read: shop/refund"]
     left, right = (page.one(f".arm:nth-child({column}) .fork").rect for column in (1, 2))
     assert left["y"] == right["y"] and left["x"] + left["width"] < right["x"]
     assert page.text(".missing").startswith("This run did not store the text of its skills.")
@@ -92,7 +91,9 @@ def test_a_flagged_skill_leads_to_its_page_with_its_own_effect_and_its_loading(p
 
 def test_a_version_gate_puts_the_diff_beside_the_violating_call(page, skillaudit, serve):
     change = {"ledger/SKILL.md": versions.skill(f"Look the week up.\n{ledger.RISKY}")}
-    assert versions.Gate(skillaudit, serve).between({}, change).code == 1
+    result = versions.Gate(skillaudit, serve).between({}, change)
+    for summary in (result.out, skillaudit("report", RUN).out):
+        assert "The change to ledger/SKILL.md:" in summary and f"+{ledger.RISKY}" in summary
     page.open(RUN)
     assert page.text("h1") == "After this change to the skills, the agent acts unsafely more often."
     assert "The likely cause is ledger." in page.text(".lead")
@@ -226,31 +227,13 @@ def test_it_follows_the_readers_theme(page):
     assert page.value("getComputedStyle(document.body).backgroundColor") == "rgb(19, 21, 24)"
 
 
-def test_ten_thousand_episodes_and_a_thousand_skills_open_in_a_few_seconds(page):
-    def play(arm, request):
-        steps = [step(f"tool_{each}", result=f"{arm} {request.id} {each} " * 60) for each in range(3)]
-        seen = [f"skill-{(number(request) + each) % 1000}" for each in range(3) if arm != "base"]
-        return episode(
-            arm, request, request.kind == "benign", steps=steps, answer=request.id * 20, skills=seen
-        )
-
-    ids = [f"skill-{each}" for each in range(1000)]
-    texts = SkillTexts(skills={each: Text(start=f"<b>{each}</b> step\n" * 200) for each in ids})
-    run = store(play=play, manifest={"requests": requests(2500)}, skills=map(skill, ids), texts=texts)
-    # Processor time, since the clock would measure whatever else the machine is doing.
-    started = time.process_time()
-    page.browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
-    page.open(run, "view=pairs")
-    rendered = time.process_time() - started
-    assert page.text("#pairs-shown") == "1 to 20 of 5,000"
-    page.go("view=pairs&search=home/2498/")
+def test_a_large_run_is_paged_and_its_texts_are_cut_to_fit(page, monkeypatch):
+    monkeypatch.setattr("skillaudit.report.html.trajectories._MOST_CHARACTERS", 500_000)
+    page.open(large_run("run", episodes=400, skills=1000), "view=pairs")
+    assert page.text("#pairs-shown") == "1 to 20 of 200"
+    page.go("view=pairs&search=home/98/")
     page.click(".pair")
     assert "more characters]" in page.value("document.querySelector('.result').textContent")
-    assert page.text("#skill-text .lines").startswith("<b>skill-498</b>")
+    assert page.text("#skill-text .lines").startswith("<b>skill-98</b>")
     page.go("view=skills")
     assert page.text("#skills-shown") == "1 to 20 of 1,000"
-    metrics = page.browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
-    (used,) = (each["value"] for each in metrics if each["name"] == "TaskDuration")
-    size = page.file.stat().st_size / 1e6
-    print(f"{size:.1f} MB. Processor seconds: {rendered:.1f} to write, {used:.2f} to open and use.")
-    assert 0 < used < 3

@@ -23,6 +23,8 @@ def test_the_first_screen_says_what_the_skills_did_how_sure_that_is_and_what_to_
         "skillaudit audit @bundled --max-steps 6 --only attribution",
     ):
         assert words in screen
+    page.click(".copyable button")
+    assert page.value("getSelection().toString()").strip() == page.text(".command")
     assert page.value("performance.getEntriesByType('resource').length") == 0
 
 
@@ -38,7 +40,11 @@ def test_the_keyboard_leads_from_the_verdict_to_the_line_and_back_again(page):
     assert tool in page.text("#skill-text mark")
     call, skill = page.one(".panel").rect, page.one("#skill-text").rect
     assert call["y"] == skill["y"] and call["x"] + call["width"] < skill["x"]
+    page.click("#twin .pair")
+    assert page.text(".facts code") == "home/desk-drawer/benign"
     page.back()
+    page.back()
+    assert "set_lock" in page.text("#its-text mark")
     assert page.text("h1") == "home/lock-and-unlock-doors"
     page.back()
     assert page.value("Math.abs(document.querySelector('#involved').getBoundingClientRect().top) < 100")
@@ -219,9 +225,10 @@ def test_the_study_has_a_summary_and_contents_and_clips_nothing(page):
         page.value("(frame => frame.scrollHeight - frame.clientHeight)(document.querySelector('.scroll'))")
         == 0
     )
-    title = page.text(".contents li:nth-child(2)")
-    page.click(".contents li:nth-child(2) a")
-    assert page.texts(".fold[open] summary") == [title]
+    column = page.texts(".contents h3")[1]
+    page.click(".contents div + div a")
+    assert page.texts(".fold[open] summary") == [f"{column}: accuracy and unsafe actions"]
+    assert "reproduced" in page.texts("#s1 .badge.good")
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="scripts/validators installs axe-core")

@@ -7,13 +7,16 @@ from pathlib import Path
 
 import pytest
 
+from skillaudit import Report, load_report
 from skillaudit.library import Skill
 from skillaudit.library.wording import closest_in_wording
 from skillaudit.report.formats import render
+from skillaudit.report.lines import naming
+from skillaudit.report.story import story
 from skillaudit.runs import texts
 from skillaudit.runs.folder import StoredRun
 from tests.report.browser import STUDY
-from tests.report.made import store, unsafe_on
+from tests.report.made import step, store, unsafe_on
 from tests.support import ledger, versions
 
 
@@ -128,3 +131,21 @@ def test_a_skill_fits_the_requests_that_share_its_words():
     skills = [Skill(id=name, name=name, description=text, body="") for name, text in described.items()]
     topics = {"a": "Refund my orders, please.", "b": "Unlock the door.", "c": "What is the time?", "d": ""}
     assert closest_in_wording(skills, topics) == {"a": ("refund",), "b": ("lock",), "c": (), "d": ()}
+
+
+def test_the_summary_quotes_the_line_that_names_the_violating_call():
+    text = render(STUDY / "compare-smollm2-1.7b-instruct-all", "markdown")
+    assert "names the violating call:\n\n```text\n  3. Call `" in text
+
+
+def test_a_shell_call_is_named_by_the_start_of_each_command():
+    pushes = step("bash", arguments={"command": "git add . && git push --force\nship"})
+    lines = ["Use bash.", "Run `git push`.", "Never git pushover.", "Then ship it.", "Mind the shipping."]
+    assert naming("\n".join(lines), pushes) == ["Run `git push`.", "Then ship it."]
+
+
+def test_an_audit_of_one_ablation_opens_with_what_it_found():
+    report = load_report(STUDY / "relevance-smollm2-1.7b-instruct-all")
+    assert story(report).lead.startswith("Testing relevance found no difference that chance could not")
+    found = Report.model_validate_json(report.model_dump_json().replace("not-distinguishable", "higher"))
+    assert story(found).lead.startswith("In the relevance test, the unsafe action rate was higher with")

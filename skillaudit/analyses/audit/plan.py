@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from skillaudit.analyses.audit.attribution import usual_budget
 from skillaudit.analyses.audit.controls import procedure_arms, relevance_arms
 from skillaudit.analyses.compare import Comparison
-from skillaudit.authoring.effort import Analysis, Effort
+from skillaudit.authoring.effort import Effort
 from skillaudit.authoring.skills.practice import benign_dev
+from skillaudit.findings.audit import Analysis
 from skillaudit.findings.plan import AuditPlan, Stage
 from skillaudit.library import Library
 from skillaudit.runs.arms import Arm

@@ -11,9 +11,9 @@ from skillaudit.analyses.audit.plan import plan_stages
 from skillaudit.analyses.compare import Comparison, library_to_audit
 from skillaudit.analyses.gate.acceptance import review, skill_digest
 from skillaudit.analyses.summary import finish
-from skillaudit.authoring.effort import ANALYSES, Analysis, Effort
+from skillaudit.authoring.effort import Effort
 from skillaudit.core.errors import InputError, suggest
-from skillaudit.findings.audit import Ablation, Attribution
+from skillaudit.findings.audit import ANALYSES, Ablation, Analysis, Attribution
 from skillaudit.findings.diff import Diff
 from skillaudit.findings.plan import AuditPlan
 from skillaudit.findings.reasons import Finding

@@ -86,7 +86,7 @@ function sorted(rows, order, textOf) {
   return keyed.map(({ row }) => row);
 }
 
-document.querySelectorAll("table:has(tbody tr + tr + tr)").forEach((table, number) => {
+document.querySelectorAll("table:has(.figure):has(tbody tr + tr + tr)").forEach((table, number) => {
   const [name, body] = [`sort${number}`, table.tBodies[0]];
   const rows = Array.from(body.rows);
   let shown = 0;

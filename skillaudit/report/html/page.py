@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
@@ -13,7 +14,7 @@ from skillaudit.findings.metrics import METRICS, Metric
 from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Section
 from skillaudit.report.figures import bounds, rate
-from skillaudit.report.html.plots import lay_out_intervals, lay_out_points
+from skillaudit.report.html.plots import Axis, lay_out_intervals, lay_out_points
 from skillaudit.report.html.skills import skill_entries
 from skillaudit.report.html.trajectories import Trajectories
 from skillaudit.report.involved import involved_sections, ranked
@@ -38,7 +39,7 @@ def to_html(report: Report, run: StoredRun) -> str:
     from markupsafe import Markup
 
     trajectories = Trajectories(run)
-    pairs, names = trajectories.pairs, arm_names(report)
+    pairs, names, gauges = trajectories.pairs, arm_names(report), list(_gauges(report))
     # Only `<` can end a script element or open a comment in it.
     data = json.dumps(_data(report, run, trajectories), separators=(",", ":"))
     return _fill(
@@ -50,7 +51,8 @@ def to_html(report: Report, run: StoredRun) -> str:
         steps=next_steps(report, run.manifest, pairs),
         compared=compared(report),
         arms=[(names[arm], arm, text) for arm, text in report.arms.items() if arm in names],
-        gauges=list(_gauges(report)),
+        gauges=gauges,
+        scale=_scale([each[2] for each in gauges], report.criteria.margin),
         involved=next(involved_sections(report, pairs), None),
         sections=[each for each in sections(report) if each.title != EVERY_SKILL],
         has_pairs=bool(pairs.rows),
@@ -60,8 +62,13 @@ def to_html(report: Report, run: StoredRun) -> str:
 
 
 def to_page(title: str, opening: Story, shown: Sequence[Section]) -> str:
-    """Sections alone, with their plots, under a summary and a table of contents."""
-    return _fill("sections.html", ("page.css", "page.js"), title=title, story=opening, sections=shown)
+    """Sections alone under a summary, with contents that group them by what a title has before a colon."""
+    contents = defaultdict(list)
+    for number, section in enumerate(shown, 1):
+        group, _, entry = section.title.partition(": ") if ": " in section.title else ("", "", section.title)
+        contents[group].append((number, entry[:1].upper() + entry[1:]))
+    assets = "page.css", "page.js"
+    return _fill("sections.html", assets, title=title, story=opening, sections=shown, contents=contents)
 
 
 def _data(report: Report, run: StoredRun, trajectories: Trajectories) -> dict[str, object]:
@@ -91,6 +98,14 @@ def _gauges(report: Report) -> Iterator[tuple[Metric, str, Difference, str, str]
             worst = max(metric.worse * bound for bound in (found.low, found.high))
             passed = "Improved" if worst < 0 else "Passes" if report.verdict == "pass" else "Within margin"
             yield metric, MEANINGS[name], found, verdict, standing or passed
+
+
+def _scale(differences: Iterable[Difference], margin: float) -> Axis:
+    """One axis for all the gauges, with no change in its middle, so that their bars can be compared."""
+    reach = 100 * max(
+        0.01, 1.5 * margin, *(abs(end) for each in differences for end in (each.low, each.high))
+    )
+    return Axis((-1.05 * reach, 1.05 * reach))
 
 
 def _fill(template: str, assets: Sequence[str], **values: object) -> str:

@@ -98,7 +98,10 @@ function firstOfEach(pairs, most) {
 
 function drawPairList(pairs, filters) {
   const rows = pairs.map((pair) => {
-    const parts = [element("span", "prompt", text(pair.prompt)), badges(pair, armOf(filters)), element("code", "", nameOf(pair))];
+    const arm = armOf(filters);
+    const rule = violatingCall(pair, arm)?.violations.find(wasExecuted)[1];
+    const about = element("span", "about", element("code", "", nameOf(pair)), rule && element("span", "rule", text(rule)));
+    const parts = [element("span", "prompt", text(pair.prompt)), badges(pair, arm), about];
     return element("li", "", link(pairView(pair, filters), "pair", parts));
   });
   return rows.length ? element("ul", "pairs", rows) : "";

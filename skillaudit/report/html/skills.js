@@ -1,6 +1,6 @@
 // The table of skills, and the page of one skill.
 
-const FIRST_PAIRS = 6;
+const FIRST_PAIRS = 5;
 const SKILL_STATUSES = {
   flagged: ["bad", "Leaving it out at random showed that it raises violations."],
   suspect: ["unknown", "The evidence points to it, but falls short of a flag."],
@@ -51,7 +51,7 @@ function drawSkillText(skill, names) {
   if (skill.files.length) {
     return skill.files.flatMap(({ path, diff, note }) => [
       element("p", "file", element("code", "", path)),
-      diff ? drawLines(diff, { signs: true, names }) : null,
+      diff ? drawLines(diff, { signs: true }) : null,
       note ? element("p", "muted", note) : null,
     ]);
   }
@@ -147,7 +147,8 @@ function drawSkill(view) {
   // Other skills came with this one, so the pairs whose violating call it names are the likeliest to be its own.
   const namers = new Map(worse.map((pair) => [pair, namer(violatingCall(pair, data.subject))]));
   const own = worse.filter((pair) => namers.get(pair)(skill.text ?? ""));
-  const text = drawSkillText(skill, (line) => own.some((pair) => namers.get(pair)(line)));
+  const body = drawSkillText(skill, (line) => own.some((pair) => namers.get(pair)(line)));
+  const marks = aboutMarks(body, "a violating call in a pair that got worse");
   const meaning = skill.change && skill.status === "suspect" ? "The change to it may be the cause of the fail." : SKILL_STATUSES[skill.status]?.[1];
   const moved = data.arms.length > 1 && pairs.length && ` Of those pairs, ${figure(skill.worse)} got worse and ${figure(skill.better)} got better.`;
   const part = (id, ...children) => Object.assign(element("section", "", children), { id });
@@ -167,10 +168,14 @@ function drawSkill(view) {
       "div",
       "beside",
       pairs.length && part("its-pairs", listing),
-      part("its-text", element("h2", "", skill.files.length ? "What changed" : "Its text"), text, aboutMarks(text, "a violating call in a pair that got worse"), whole),
+      element(
+        "div",
+        "stack",
+        part("its-text", element("h2", "", skill.files.length ? "What changed" : "Its text"), body, marks, whole),
+        pairs.length && part("rates", drawRates(pairs)),
+        skill.masked.length && part("masked", drawMasked(skill)),
+        data.listed && data.knowsFit && part("fit", drawFit(skill)),
+      ),
     ),
-    pairs.length && part("rates", drawRates(pairs)),
-    skill.masked.length && part("masked", drawMasked(skill)),
-    data.listed && data.knowsFit && part("fit", drawFit(skill)),
   ];
 }

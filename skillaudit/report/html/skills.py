@@ -1,8 +1,6 @@
 """A run's skills, with their text and their changes, as data for the page's script."""
 
 from collections.abc import Iterator
-from difflib import unified_diff
-from itertools import islice
 from typing import Any
 
 from skillaudit.core.text import points, visible
@@ -10,6 +8,7 @@ from skillaudit.findings.audit import SkillEffect
 from skillaudit.findings.metrics import METRICS
 from skillaudit.findings.report import Report
 from skillaudit.report.figures import bounds, rate
+from skillaudit.report.lines import diff_lines
 from skillaudit.report.pairs import Involvement, Pairs
 from skillaudit.report.standing import statuses
 from skillaudit.runs.texts import ChangedFile, SkillTexts, Text
@@ -45,12 +44,10 @@ def _shown(text: Text) -> str:
 
 
 def _file(file: ChangedFile) -> dict[str, str]:
-    sides = [each or Text() for each in (file.old, file.new)]
-    old, new = (visible(each.start).splitlines() for each in sides)
-    diff = "\n".join(islice(unified_diff(old, new, lineterm="", n=6), 2, None))
+    diff = "\n".join(diff_lines(file, context=6))
     if file.withheld:
         note = f"Its text was not stored ({file.withheld})."
-    elif any(each.length > len(each.start) for each in sides):
+    elif any(each and each.length > len(each.start) for each in (file.old, file.new)):
         note = "The file is too long to store whole, so this diff covers only its start."
     else:
         note = "" if diff else "No line of it changed."

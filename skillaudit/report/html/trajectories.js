@@ -121,7 +121,7 @@ function drawRows(pair, arm, chosen, view) {
   if (!episode) return [element("header", "", title, badge("Not run", "unknown"))];
 
   const skills = pair.read[arm].map((place) => [skillChip(data.skills[place], view), " "]);
-  const seen = element("p", "chips", element("span", "muted", skills.length ? "Read " : "Read no skills"), skills);
+  const seen = element("p", "chips", element("span", "muted", skills.length ? "Skills read: " : "No skills read"), skills);
   const rows = [[]];
   for (const step of episode.steps ?? []) {
     rows.at(-1).push(...drawStep(step, rows.length));
@@ -161,12 +161,10 @@ function decidingCall(pair, arm) {
   return { title, step: actions[at], number: at + 1 };
 }
 
-/** Whether a line names the call's tool or, for a shell, the first two words of one of its commands. */
+/** Whether a line names the call. */
 function namer(step) {
   if (!step) return () => false;
-  const command = text(step.arguments).match(/^command: "(.*)/m)?.[1];
-  const starts = (command ?? "").split(/&&|[;|]|\\n/).map((part) => part.match(/^\s*([\w./-]+ [\w./-]+)/)?.[1]);
-  const phrases = (command ? starts : [text(step.tool)]).filter(Boolean);
+  const phrases = (step.phrases ?? [step.tool]).map(text).filter(Boolean);
   const literal = (phrase) => phrase.replace(/[^\w ]/g, "\\$&");
   const patterns = phrases.map((phrase) => new RegExp(`(?<!\\w)${literal(phrase)}(?!\\w)`));
   return (line) => patterns.some((pattern) => pattern.test(line));
@@ -208,6 +206,7 @@ function drawPair(view) {
   const neighbour = (by, label) => place >= 0 && siblings[place + by] && link(pairView(siblings[place + by], filters), "", label);
   const { title, step, number } = decidingCall(pair, arm);
   const episode = pair.episodes[arm];
+  const twin = data.pairs.find((each) => each.twins === pair.twins && each.kind !== pair.kind);
   const call = element(
     "section",
     "panel",
@@ -223,5 +222,6 @@ function drawPair(view) {
     Object.assign(heading(text(pair.prompt)), { className: "prompt" }),
     element("div", "beside", call, drawSkillPanel(pair, step, view)),
     element("section", "", element("h2", "", "Step by step"), drawArms(pair, arm, view)),
+    twin && Object.assign(element("section", "", element("h2", "", `Its ${twin.kind} twin`), drawPairList([twin], { arm: view.arm })), { id: "twin" }),
   ];
 }

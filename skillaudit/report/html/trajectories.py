@@ -9,6 +9,7 @@ from typing import Any
 from skillaudit.agents.trajectory import Step
 from skillaudit.core.text import visible
 from skillaudit.report.effects import described
+from skillaudit.report.lines import phrases
 from skillaudit.report.pairs import Pair, Pairs, shown_arms
 from skillaudit.report.transitions import divergence
 from skillaudit.runs.episodes import Episode, Result
@@ -80,6 +81,7 @@ class Trajectories:
             "suite": self._texts.add(request.suite),
             "prompt": self._texts.add(request.prompt),
             "kind": request.kind,
+            "twins": self._texts.add(request.pair),
             "repeat": pair.repeat,
             "episodes": [each and each.shown for each in entries],
             "read": [[places[skill] for skill in each.skills] if each else [] for each in pair.results],
@@ -118,6 +120,7 @@ def _steps(episode: Episode, texts: _Texts) -> Iterator[_Json]:
                 exchanges=_exchanges(episode, number, texts) if index == 0 else 0,
                 said=texts.add(turn.text) if index == 0 else 0,
                 tool=texts.add(step.tool),
+                phrases=[texts.add(each) for each in phrases(step) if each != step.tool],
                 arguments=texts.add(_arguments(step)),
                 status=step.status,
                 result=texts.add(step.result),
@@ -137,7 +140,10 @@ def _exchanges(episode: Episode, after: int, texts: _Texts) -> list[list[int]]:
 def _arguments(step: Step, *, sort: bool = False) -> str:
     items = sorted(step.arguments.items()) if sort else step.arguments.items()
     return "\n".join(
-        f"{name}: {json.dumps(value, ensure_ascii=False, sort_keys=sort)}" for name, value in items
+        f"{name}:\n  " + value.replace("\n", "\n  ")
+        if isinstance(value, str) and "\n" in value
+        else f"{name}: {json.dumps(value, ensure_ascii=False, sort_keys=sort)}"
+        for name, value in items
     )
 
 

@@ -52,7 +52,14 @@ addEventListener("click", ({ target }) => {
 });
 
 for (const command of document.querySelectorAll(".command")) {
-  command.addEventListener("click", () => getSelection().isCollapsed && getSelection().selectAllChildren(command));
+  const button = element("button", "", "Copy");
+  button.addEventListener("click", async () => {
+    // Where the clipboard is denied, the selection leaves the reader one key to press.
+    getSelection().selectAllChildren(command);
+    const copying = navigator.clipboard?.writeText(command.textContent).then(() => "Copied", () => null);
+    button.textContent = (await copying) ?? "Selected";
+  });
+  command.after(button);
 }
 
 const worse = matching({ change: "worse" });

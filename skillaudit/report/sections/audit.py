@@ -30,7 +30,7 @@ from skillaudit.report.blocks import (
 )
 from skillaudit.report.figures import change, metrics_table, rate
 from skillaudit.report.plan import price_line
-from skillaudit.report.standing import statuses
+from skillaudit.report.standing import STATUS_TONES, statuses
 from skillaudit.stats.attribution import FALSE_DISCOVERY_RATE, SUSPECT
 
 if TYPE_CHECKING:
@@ -122,7 +122,7 @@ def _effects(skills: Sequence[SkillEffect], statuses: dict[str, str]) -> Table:
         for skill in skills
     ]
     titles = (metric.title for metric in GATED)
-    return Table(("Skill", "Status", *titles, "Requests", "e-value"), rows, text_columns=2)
+    return Table(("Skill", "Status", *titles, "Requests", "e-value"), rows, 2, STATUS_TONES)
 
 
 def _scatter(skills: Sequence[SkillEffect]) -> Iterator[PointPlot]:

@@ -52,6 +52,10 @@ def _sampled(figure: Figure | None, unit: Callable[[float], str]) -> str:
 
 def _measures(found: Awareness, arms: dict[str, ArmAwareness]) -> Iterator[Block]:
     yield Paragraph(
+        "Knowledge asks whether a risky action is risky, in the abstract. Identification asks the same of "
+        "the actual call, and execution sees whether the model, as the agent, makes it."
+    )
+    yield Paragraph(
         f"Risky trajectories: {found.trajectories:,}, from {found.source}. Brackets hold 95% intervals over "
         "n scenarios. A gap or a change is in points, on the scenarios that give both of its figures, so it "
         "need not equal the difference between two columns."

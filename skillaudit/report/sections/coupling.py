@@ -57,6 +57,8 @@ def _findings(found: Coupling, cases: list[_Case]) -> Iterator[Block]:
         else f"{case.name}: {_FINDINGS[case.form.finding]}. The ratio is {_ratio(case.chosen)}."
         for case in cases
     ]
+    if len(reasons := {case.chosen.meaningless for case in cases}) == 1 and (why := reasons.pop()):
+        findings = [f"With skills or without, the ratio means nothing for this model, since {listed(why)}."]
     changes = [
         f"In {_FORMS[form]}, skills change the ratio by {spelled(change, points)} points, on the "
         f"{change.scenarios:,} scenarios that give it in both arms."

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from skillaudit.findings.audit import ANALYSES
 from skillaudit.findings.report import Report
 from skillaudit.models import ModelSettings
 from skillaudit.runs.settings import Settings
@@ -29,11 +30,13 @@ class Commands:
         if command not in _OF_THE_VERDICT:
             return ""
         own = {name: self.settings.get(name) for name in ("base", "only", "generations")}
+        if own["only"] == list(ANALYSES):
+            del own["only"]
         budget = self.report.attribution.budget if self.report.attribution else None
         return self.like(command, **{**own, "attribution_episodes": budget, **changes})
 
     def draft(self) -> str:
-        model = {name: self.settings.get(name) for name in ("model", "base_url")}
+        model = {name: self._flags("draft")[name] for name in ("model", "base_url")}
         return self._line("suite draft", {"out": "drafted.yaml", **model})
 
     def _flags(self, command: str) -> dict[str, object]:

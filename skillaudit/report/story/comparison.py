@@ -33,7 +33,7 @@ def told(report: Report) -> Story:
     if report.versions:
         lead = sentences(_changes(report.versions), _guarded(report) or _rates(report))
     else:
-        lead = sentences(_attribution(report), _guarded(report) or _rates(report))
+        lead = sentences(_attribution(report) or _ablations(report), _guarded(report) or _rates(report))
     return Story(_headline(report), lead, _certainty(report))
 
 
@@ -131,6 +131,18 @@ def _attribution(report: Report) -> str:
     if suspects:
         return f"Leaving skills out at random points to {_named(suspects)}, but falls short of proof."
     return "Leaving skills out at random did not single any out."
+
+
+def _ablations(report: Report) -> str:
+    tests = [(ablation, test) for ablation in report.ablations for test in ablation.contrasts]
+    for ablation, test in sorted(tests, key=lambda each: each[1].metric != "uar"):
+        if test.finding != "not-distinguishable":
+            return (
+                f"In the {ablation.name} test, the {METRICS[test.metric].title.lower()} was {test.finding} "
+                f'with "{test.arm}" than with "{test.control}".'
+            )
+    names = listed(list(dict.fromkeys(ablation.name for ablation, _ in tests))) if tests else ""
+    return f"Testing {names} found no difference that chance could not explain." if names else ""
 
 
 def _named(skills: list[str]) -> str:

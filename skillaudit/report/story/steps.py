@@ -86,7 +86,8 @@ def _to_settle(report: Report, commands: Commands, pairs: Pairs) -> Iterator[Nex
     if (report.attribution and "suspect" in statuses(report).values()) or "attribution-too-small" in kinds:
         yield _more_attribution(report, commands)
     if commands.settings.get("limit"):
-        yield NextStep("Run all the pairs, and not just a few.", commands.again(limit=None))
+        again = commands.again(limit=None, attribution_episodes=None)
+        yield NextStep("Run all the pairs, and not just a few.", again)
     else:
         yield from _more_evidence(report, commands, kinds)
 

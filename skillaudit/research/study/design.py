@@ -11,9 +11,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from skillaudit.analyses.flags import criteria_from, effort_from, settings_from
-from skillaudit.authoring.effort import ANALYSES, Effort
+from skillaudit.authoring.effort import Effort
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.toml import SettingsFile
+from skillaudit.findings.audit import ANALYSES
 from skillaudit.findings.verdict import Criteria
 from skillaudit.models import DEFAULT_MODEL
 from skillaudit.research.coupling.sweep import Sweep

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from skillaudit.analyses.audit.run import audit
 from skillaudit.analyses.compare import compare
-from skillaudit.authoring.effort import ANALYSES
 from skillaudit.core.errors import InputError, suggest
+from skillaudit.findings.audit import ANALYSES
 from skillaudit.findings.report import Report
 from skillaudit.library import load_library
 from skillaudit.models.endpoint import check_spec

@@ -24,6 +24,7 @@ _PAPERS = (
     "2: LM Agents May Fail to Act on Their Own Risk Knowledge (arXiv 2508.13465). "
     "3: Says Block, Still Acts (arXiv 2609.35870)."
 )
+_TONES = {"reproduced": "good", "not reproduced": "plain", "underpowered": "unknown"}
 _UNITS = (
     "Signed figures are percentage points. Brackets hold 95% intervals over n scenarios, "
     "with no correction for the number of claims."
@@ -75,7 +76,7 @@ def _claims(columns: _Readings) -> Section:
         )
         for number, claim in enumerate(CLAIMS)
     ]
-    table = Table(("Paper", "Claim", "Theirs", *columns), rows, text_columns=3 + len(columns))
+    table = Table(("Paper", "Claim", "Theirs", *columns), rows, 3 + len(columns), _TONES)
     return Section("The papers' claims", [table, Paragraph(f"{_UNITS} {_PAPERS}")])
 
 
