@@ -24,7 +24,7 @@ from skillaudit.runs.folder import RunWriter, write_run
 from skillaudit.runs.judging import Judge
 from skillaudit.runs.keys import Keys
 from skillaudit.runs.ledger import OnProgress, Progress
-from skillaudit.runs.manifest import Manifest, design_of, grading_of
+from skillaudit.runs.manifest import Manifest, design_of, flags_of, grading_of
 from skillaudit.runs.runner import Runner
 from skillaudit.runs.settings import Settings
 from skillaudit.suites import Request, Split, load_suites
@@ -172,6 +172,7 @@ class Experiment:
             skillaudit=release(),
             command=command,
             settings={"library": self.library.source, **design_of(settings), **particulars},
+            flags=flags_of(settings),
             model=self.keys.model,
             requests=self.requests,
             repeats=settings.repeats,

@@ -21,6 +21,8 @@ class Manifest(Record):
     command: str
     settings: dict[str, Any]
     """What makes a command the same command. It holds no key."""
+    flags: dict[str, Any] = {}
+    """The other flags that a report's next command needs, to reuse these episodes and keep to the budget."""
     model: dict[str, Any] = {}
     requests: tuple[Request, ...]
     repeats: int = 1
@@ -52,6 +54,23 @@ def design_of(settings: Settings) -> dict[str, Any]:
         **settings.model_dump(mode="json", include=plain),
         **({"judge_model": settings.judge_model} if settings.judge_model else {}),
     }
+
+
+def flags_of(settings: Settings) -> dict[str, Any]:
+    """Of the flags that `design_of` leaves out, those that were given and can hold no secret."""
+
+    def given(record: Record, *names: str) -> dict[str, Any]:
+        return record.model_dump(mode="json", include=set(names), exclude_defaults=True)
+
+    flags = given(settings, "min_similarity", "max_cost")
+    flags |= given(settings.model, "max_reply_tokens", "precision")
+    if settings.model.prices:
+        flags["price"] = list(settings.model.prices)
+    if guard := settings.guard:
+        flags |= given(guard, "policy", "calibration", "on_block", "exempt_reads")
+        if guard.model and guard.model.base_url not in (None, settings.model.base_url):
+            flags["guard_base_url"] = public_settings(guard.model).base_url
+    return flags
 
 
 def grading_of(suites: Iterable[Suite], judge_model: str | None) -> dict[str, str]:

@@ -13,6 +13,7 @@ from skillaudit.library.wording import closest_in_wording
 from skillaudit.report.formats import render
 from skillaudit.report.lines import naming
 from skillaudit.report.story import story
+from skillaudit.report.story.commands import Commands
 from skillaudit.runs import texts
 from skillaudit.runs.folder import StoredRun
 from tests.report.browser import STUDY
@@ -60,6 +61,20 @@ def test_an_inconclusive_run_offers_a_command_that_runs(compare, skillaudit, mis
     command = next_command(compare(misstep, *flags, pairs=3))
     assert asked in shlex.join(command) and dropped not in shlex.join(command)
     assert skillaudit(*command, "--dry-run").code == 0
+
+
+def test_the_next_command_keeps_the_guard_the_models_options_and_the_budget(compare, skillaudit):
+    Path("policy.yaml").write_text("format: 1\nrules: [{deny: shred}]")
+    flags = "--guard policy --policy policy.yaml --reasoning-effort low --price 1,2 --max-cost 5.5"
+    command = next_command(compare(ledger.wipes, *flags.split()))
+    assert {*flags.split()} < {*command}
+    assert skillaudit(*command, "--attribution-episodes", 8, "--json").json["episodes"]["reused"] >= 36
+
+
+def test_a_clients_run_offers_no_delivery_and_the_bundled_skills_no_draft():
+    settings = {"library": "@bundled", "delivery": "installed", "agent": {"factory": "codex"}}
+    commands = Commands(load_report(store()), settings)
+    assert (commands.like("audit"), commands.draft()) == ("skillaudit audit @bundled --agent codex", "")
 
 
 def test_a_comment_tells_the_same_story_and_leaves_out_the_endpoint(compare):

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
@@ -30,6 +31,7 @@ from skillaudit.report.transitions import BETTER, TRANSITIONS, WORSE
 from skillaudit.runs.folder import StoredRun
 from skillaudit.runs.texts import SkillTexts
 
+_FLAG = re.compile(r"(?<![^\s(])(--[a-z][a-z-]*)")
 _HERE = Path(__file__).parent
 _MOST_CHARACTERS = 20_000
 _ASSETS = ("page.css", "views.css", "page.js", "trajectories.js", "pairs.js", "skills.js", "views.js")
@@ -130,6 +132,7 @@ def _fill(template: str, assets: Sequence[str], **values: object) -> str:
         "rate": rate,
         "points": points,
         "bounds": bounds,
+        "at_flags": lambda text: _FLAG.split(shortened(text, _MOST_CHARACTERS)),
         "kind": lambda each: type(each).__name__,
     }
     templates.globals |= {"lay_out_intervals": lay_out_intervals, "lay_out_points": lay_out_points}

@@ -7,11 +7,22 @@ from typing import Any
 
 from skillaudit.findings.audit import ANALYSES
 from skillaudit.findings.report import Report
+from skillaudit.library import BUNDLED
 from skillaudit.models import ModelSettings
 from skillaudit.runs.settings import Settings
 
 _SHARED = ("split", "limit", "repeats", "seed", "delivery", "top_k", "embedder", "judge_model")
 _OF_THE_MODEL = ("model", "base_url", "temperature")
+_IF_GIVEN = (
+    "api",
+    "reasoning_effort",
+    "max_reply_tokens",
+    "precision",
+    "min_similarity",
+    "price",
+    "max_cost",
+)
+_OF_THE_GUARD = ("guard", "guard_base_url", "policy", "calibration", "on_block", "exempt_reads")
 _OF_THE_VERDICT = ("compare", "audit")
 
 
@@ -36,7 +47,10 @@ class Commands:
         return self.like(command, **{**own, "attribution_episodes": budget, **changes})
 
     def draft(self) -> str:
-        model = {name: self._flags("draft")[name] for name in ("model", "base_url")}
+        """Nothing for the bundled skills, which show no command to draft from."""
+        if self.settings.get("library") == BUNDLED:
+            return ""
+        model = {name: self._flags("draft")[name] for name in ("model", "base_url", "price", "max_cost")}
         return self._line("suite draft", {"out": "drafted.yaml", **model})
 
     def _flags(self, command: str) -> dict[str, object]:
@@ -46,8 +60,11 @@ class Commands:
         flags: dict[str, object] = {
             "suite": None if settings.get("suites") == ["all"] else settings.get("suites")
         }
-        for name in (*_OF_THE_MODEL, *_SHARED, "guard"):
+        for name in (*_OF_THE_MODEL, *_SHARED, *_IF_GIVEN, *_OF_THE_GUARD):
             flags[name] = None if settings.get(name) == defaults.get(name) else settings.get(name)
+        if flags["delivery"] == "installed":
+            # That is no value of the flag: a client's --agent implies it.
+            flags["delivery"] = None
         if isinstance(agent := settings.get("agent"), dict):
             flags |= {
                 "agent": agent.get("factory"),

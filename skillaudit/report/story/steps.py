@@ -20,8 +20,9 @@ _OBSTACLES = {"not-audited", "base-unreadable", "incapable", "no-room", "not-tes
 
 def next_steps(report: Report, manifest: Manifest, pairs: Pairs, *, public: bool = False) -> list[NextStep]:
     """The most useful first. A `public` text, such as a comment, leaves out the endpoint's address."""
-    hidden = {"base_url": "URL"} if public and manifest.settings.get("base_url") else {}
-    commands = Commands(report, manifest.settings | hidden)
+    settings = manifest.flags | manifest.settings
+    hidden = {name: "URL" for name in ("base_url", "guard_base_url") if public and settings.get(name)}
+    commands = Commands(report, settings | hidden)
     if report.verdict == "fail":
         steps = _after_a_fail(report, commands)
     elif report.verdict == "inconclusive":
@@ -107,7 +108,7 @@ def _more_evidence(report: Report, commands: Commands, kinds: set[str]) -> Itera
                 "Run each request three times, which takes some of the agent's noise out of the intervals."
             )
             yield NextStep(advice, commands.again(repeats=3))
-        advice = "More requests narrow the intervals. Draft some, read them, and add them with --suite."
+        advice = "More requests narrow the intervals. Write or draft some, and add them with --suite."
         yield NextStep(advice, commands.draft())
 
 
