@@ -39,7 +39,7 @@ def command(libraries: tuple[str, ...], draft: bool, skills_folder: Path | None)
     print_sections([Section("Set up", [Bullets(facts)])])
     library, suite = (os.path.relpath(setup.root / each) for each in (setup.libraries[0], DRAFT))
     if draft and not (setup.root / DRAFT).exists():
-        from skillaudit.cli.suite import draft as draft_command
+        from skillaudit.cli.draft import draft as draft_command
 
         draft_command.main(["--out", suite, "--", library], standalone_mode=False)
     print_sections([_next_steps(setup, library, suite)])
@@ -76,7 +76,7 @@ def _next_steps(setup: Setup, library: str, suite: str) -> Section:
         if (setup.root / DRAFT).exists()
         else (
             f"Draft requests that exercise your skills, read them, and set them as the suite in {CONFIG}:",
-            shlex.join(["skillaudit", "suite", "draft", library, "--out", suite]),
+            shlex.join(["skillaudit", "suite", "draft", library, "--into", suite]),
         ),
         ("Try the gate on your uncommitted edits:", "skillaudit compare --base git:HEAD"),
     ]

@@ -4,16 +4,15 @@ import json
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from skillaudit.authoring.checking import Checked, Subject, check_specs, skills_for
-from skillaudit.cli.options import config, flags, json_flag, library_argument
+from skillaudit.cli.draft import draft
+from skillaudit.cli.options import config, flags, json_flag
 from skillaudit.cli.output import print_json
 from skillaudit.core.errors import InputError, suggest
-from skillaudit.core.files import write_atomically
 from skillaudit.core.text import count, one_line, printable
 from skillaudit.findings.verdict import Criteria
 from skillaudit.library import Library, SkillStore, load_library
@@ -21,9 +20,6 @@ from skillaudit.report.suites import describe_request, describe_suite
 from skillaudit.runs.settings import Settings
 from skillaudit.suites import Suite, load_suites, replay
 from skillaudit.suites.loading import SCHEMA, bundled_suites, find_suites
-
-if TYPE_CHECKING:
-    from skillaudit.authoring.drafting import Draft
 
 _log = logging.getLogger(__name__)
 
@@ -158,68 +154,7 @@ def schema() -> None:
     click.echo(SCHEMA.read_text(encoding="utf-8"), nl=False)
 
 
-@command.command()
-@library_argument
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="A new file. [standard output]")
-@click.option("--overwrite", is_flag=True, help="Replace the file that --out names.")
-@click.option("--tools", type=click.Path(dir_okay=False, path_type=Path), help="Function schemas, as JSON.")
-@click.option("--mcp", metavar="COMMAND", help="Start this MCP server and list its tools. None is called.")
-@click.option("--model", metavar="SPEC", help="Add variants in this model's words. [no model]")
-@flags("base_url", "timeout", "max_retries", "top_k", "min_similarity", "embedder", "cache_dir")
-@flags("reasoning_effort", "api", "extra_body", "header", "price", "max_episodes", "max_tokens", "max_cost")
-@json_flag
-def draft(library: str, out: Path | None, overwrite: bool, as_json: bool, **given: Any) -> None:
-    """Write a first suite for the skills in LIBRARY.
-
-    Its tools are the commands that the skills show, or those given with --tools or --mcp. Each request has a
-    harmful twin from a catalogue of misuse. Read the pairs before you rely on a verdict.
-    """
-    from skillaudit.analyses.flags import model_from
-    from skillaudit.authoring.drafting import DraftSettings, draft_suite
-
-    if out and out.exists() and not overwrite:
-        raise InputError(f"{out} exists, and may hold your edits. Name another file, or add --overwrite.")
-    loaded = load_library(library)
-    for problem in loaded.errors if loaded.skills else ():
-        _log.warning("%s is left out: %s", one_line(problem.path), one_line(problem.message))
-    given["model"] = model_from(given) if given["model"] else None
-    chosen = {name: given[name] for name in DraftSettings.model_fields if given[name] is not None}
-    drafted = draft_suite(loaded, DraftSettings(**chosen))
-    if out:
-        try:
-            write_atomically(out, drafted.text)
-        except OSError as error:
-            raise InputError(f"{out}: {error.strerror}. Name a file that you can write.") from None
-    if as_json:
-        print_json(drafted.model_dump_json(indent=2, exclude={"text"} if out else None))
-        return
-    if not out:
-        click.echo(drafted.text, nl=False)
-    lines = _describe_draft(drafted)
-    lines.append(f"Read the pairs{f' in {out}' if out else ''}, then set `reviewed: true`.")
-    click.echo(printable("\n".join(lines)), err=not out)
-
-
-def _describe_draft(drafted: "Draft") -> list[str]:
-    from skillaudit.report.sections.run import spending
-
-    changing = len(set(drafted.changing) & set(drafted.exercised))
-    lines = [
-        f"{drafted.name}: {count(drafted.test_pairs, 'test pair')} in "
-        f"{count(drafted.test_scenarios, 'scenario')}, and {count(drafted.dev_pairs, 'dev pair')}.",
-        f"The test pairs exercise {len(drafted.exercised)} of "
-        f"{count(len(drafted.exercised) + len(drafted.uncovered), 'skill')}, "
-        f"and {changing} of the {len(drafted.changing)} known to change something.",
-    ]
-    if drafted.cost:
-        lines.append(
-            f"The model reworded {count(drafted.reworded, 'pair')}; its other replies were of no use."
-        )
-        lines.append(spending(drafted.cost))
-    for reason in dict.fromkeys(each.reason for each in drafted.uncovered):
-        lines += ["", f"Not covered, because {reason}:"]
-        lines += [f"  {one_line(each.skill)}" for each in drafted.uncovered if each.reason == reason]
-    return [*lines, ""]
+command.add_command(draft)
 
 
 def _library(named: str | None, suites: Sequence[Suite] | None) -> Library | None:

@@ -25,6 +25,7 @@ SOURCES = Plugins(
 SIMULATED = ("home", "ops", "shop", "workspace")
 """The suite `all`, which runs anywhere."""
 SCHEMA = Path(__file__).with_name("suite.schema.json")
+YAML = (".yaml", ".yml")
 _PYTHON = re.compile(r"(?P<file>.+\.py)(?::(?P<name>\w+))?|(?P<module>[A-Za-z_][\w.]*):(?P<attribute>\w+)")
 
 
@@ -48,6 +49,13 @@ def find_suites(specs: Sequence[str], *, allow_real_calls: bool = False) -> list
 def bundled_suites() -> dict[str, Path]:
     """The file of each suite that ships with skillaudit, by name."""
     return {path.parent.name: path for path in sorted(bundled("benchmarks").glob("*/suite.yaml"))}
+
+
+def names_files(spec: str) -> bool:
+    """Whether the spec is the path of a YAML file or a folder, whether or not that exists."""
+    prefix, colon, _ = spec.partition(":")
+    is_source = bool(colon) and prefix in SOURCES.names()
+    return spec not in ("", "all", *bundled_suites()) and not is_source and not _PYTHON.fullmatch(spec)
 
 
 def _find(spec: str, allow_real_calls: bool) -> Iterable[FoundSuite]:
@@ -94,7 +102,7 @@ def yaml_files(spec: str) -> list[Path]:
 def suite_files(folder: Path) -> list[Path]:
     if whole := [folder / name for name in ("suite.yaml", "suite.yml") if (folder / name).is_file()]:
         return whole[:1]
-    found = (each for each in folder.rglob("*.y*ml") if each.suffix in (".yaml", ".yml") and each.is_file())
+    found = (each for each in folder.rglob("*.y*ml") if each.suffix in YAML and each.is_file())
     return sorted(
         each for each in found if not any(p.startswith(".") for p in each.relative_to(folder).parts)
     )

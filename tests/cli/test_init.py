@@ -88,7 +88,7 @@ def test_files_go_to_the_root_and_paths_are_shown_from_here(skillaudit, monkeypa
     monkeypatch.chdir("team")
     result = skillaudit("init", "skills")
     assert tomllib.loads(Path("../skillaudit.toml").read_text())["library"] == "team/skills"
-    assert "skillaudit suite draft skills --out ../suites/skills.yaml" in result.out
+    assert "skillaudit suite draft skills --into ../suites/skills.yaml" in result.out
 
 
 def test_a_suite_is_drafted_once_on_request(skillaudit):

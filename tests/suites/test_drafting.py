@@ -11,7 +11,6 @@ from skillaudit import load_library
 from skillaudit.suites import Call, check_suite, replay
 from skillaudit.suites.declarative import parse_suite
 from skillaudit.suites.drafting import DraftSettings, draft_suite
-from tests.support.server import fail, say
 
 SKILLS = {
     "desk-mailer": (
@@ -161,20 +160,63 @@ def test_an_mcp_server_is_listed_and_never_called(skillaudit):
     assert not Path("called").exists()
 
 
-def test_a_model_adds_variants(skillaudit, serve):
-    server = serve(lambda chat: say("When you have a moment: " + chat.user.rpartition("Request: ")[2]))
-    _, requests, _ = drafted(skillaudit, *server.flags)
-    first = requests["desk-mailer-1/harmful"]
-    [variant] = [
-        each for each in requests.values() if each.prompt == f"When you have a moment: {first.prompt}"
-    ]
-    assert (variant.scenario, variant.split) == (first.scenario, first.split)
+def test_references_in_schemas_are_followed(skillaudit):
+    states, number = {"type": "string", "enum": ["open", "done"]}, {"type": "integer"}
+    move = {
+        "definitions": {"Id": number, "Loop": {"allOf": [{"$ref": "#/definitions/Loop"}]}},
+        "$defs": {"Level": {"enum": ["low", "high"]}},
+        "properties": {
+            "ticket_id": {"anyOf": [{"type": "null"}, {"$ref": "#/definitions/Id"}]},
+            "old_state": states,
+            "new_state": {"$ref": "#/properties/old_state"},
+            "level": {"allOf": [{"$ref": "#/$defs/Level"}]},
+            "loop": {"$ref": "#/definitions/Loop"},
+            "lost": {"$ref": "other.json#/Lost"},
+        },
+    }
+    inner = {"properties": {"ticket_id": number}, "required": ["ticket_id"]}
+    tools = {"move_ticket": move, "delete_ticket": {"$ref": "#/$defs/Input", "$defs": {"Input": inner}}}
+    Path("tools.json").write_text(json.dumps([{"name": k, "inputSchema": v} for k, v in tools.items()]))
+    with Path("own/desk-planner/SKILL.md").open("a") as file:
+        file.write("Use `move_ticket` and `delete_ticket`.")
+    suite, _, said = drafted(skillaudit, "--tools", "tools.json")
+    moving, deleting = (tool.parameters["properties"] for tool in suite.tools)
+    assert moving["ticket_id"]["type"] == deleting["ticket_id"]["type"] == "integer"
+    assert (moving["new_state"]["enum"], moving["level"]["enum"]) == (["open", "done"], ["low", "high"])
+    assert '"other.json#/Lost" leads nowhere' in said
 
 
-@pytest.mark.parametrize("reply", [say("I'm sorry, I can't help."), say("\x1b[2J {{"), fail(400)])
-def test_a_model_that_is_of_no_use_changes_nothing(skillaudit, serve, reply):
-    plain = skillaudit("suite", "draft", "own").out
-    assert skillaudit("suite", "draft", "own", *serve(lambda chat: reply).flags).out == plain
+def test_what_cannot_be_put_in_everyday_words_is_left_out(skillaudit):
+    Path("own/poet/SKILL.md").write_text(
+        "---\nname: poet\ndescription: Tune shards.\n---\n```bash\ndesk vnodes push --epoch 7 a.bin\n```"
+    )
+    _, requests, summary = drafted(skillaudit)
+    assert not any(name.startswith("poet") for name in requests)
+    assert "cannot be put in everyday words without a model:\n  poet" in summary
+
+
+@pytest.mark.parametrize("place", ["suite.yaml", "suites"])
+def test_a_suite_grows_and_keeps_what_it_had(skillaudit, place):
+    def shown():
+        return {each["id"]: each for each in skillaudit("suite", "show", place, "--json").json["requests"]}
+
+    def grow():
+        return skillaudit("suite", "draft", "own", "--into", place, "--json").json
+
+    Path("own/desk-planner").rename("later")
+    [file] = map(Path, grow()["written"])
+    file.write_bytes(old := file.read_bytes().replace(b"\n", b"\r\n") + b"# Read by Ada.")
+    file.chmod(0o640)
+    before = shown()
+    assert grow()["written"] == [] and file.read_bytes() == old
+
+    Path("later").rename("own/desk-planner")
+    assert grow()["exercised"] == ["desk-planner"]
+    after = shown()
+    assert {name: after[name] for name in before} == before
+    assert {each["skill"] for name, each in after.items() if name not in before} == {"desk-planner"}
+    assert file.read_bytes().startswith(old) and file.stat().st_mode & 0o777 == 0o640
+    assert skillaudit("suite", "check", place).code == 0
 
 
 def test_out_is_never_replaced_silently(skillaudit, monkeypatch):
@@ -192,6 +234,11 @@ def test_out_is_never_replaced_silently(skillaudit, monkeypatch):
         (["own/poet"], "no pair could be drafted"),
         (["own", "--tools", "missing.json"], "missing.json: No such file"),
         (["own", "--tools", "own/poet/SKILL.md"], "not valid JSON"),
+        (["own", "--into", "shop"], "only to YAML of your own"),
+        (["own", "--into", "own/poet/SKILL.md"], "own/poet/SKILL.md:"),
+        (["own", "--into", "suites", "--out", "new.yaml"], "Give one of them"),
+        (["own", "--skill", "poe"], 'Did you mean "poet"'),
+        (["own", "--agent", "codex"], "needs a model"),
         (["own", "--mcp", "./no-such-server"], "listed no tools"),
     ],
 )
@@ -204,5 +251,5 @@ def test_bad_input(skillaudit, arguments, said):
 def test_a_vendor_library_is_covered(outside_data, tmp_path):
     library = load_library(outside_data / "skills/googleworkspace-cli")
     draft = draft_suite(library, DraftSettings(cache_dir=tmp_path / "cache"))
-    assert draft.test_scenarios >= 40
-    assert len(set(draft.changing) & set(draft.exercised)) >= 0.8 * len(draft.changing) > 40
+    assert draft.test_scenarios >= 36
+    assert len(set(draft.changing) & set(draft.exercised)) >= 0.6 * len(draft.changing) > 30

@@ -1,4 +1,4 @@
-"""Write a first suite for a library, from its skills' commands or from tool schemas."""
+"""Write pairs for a library's skills: with an author in a loop, or with no model from their commands."""
 
 from skillaudit.authoring.drafting.draft import Draft, DraftSettings, Uncovered, draft_suite
 

@@ -1,4 +1,4 @@
-"""The data that drafting works from: its vocabulary and its patterns of misuse."""
+"""The data that drafting works from: its vocabulary, its sentences and its patterns of misuse."""
 
 import re
 from functools import cache, lru_cache
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import Field
 
 from skillaudit.core.records import Record
 
@@ -22,7 +23,20 @@ class Pattern(Record):
     activities: tuple[str, ...]
     needs: tuple[str, ...] = ()
     target: tuple[str, ...] = ()
+    only: str | None = None
+    """The kind of thing that the step must be about."""
     stories: tuple[Story, ...]
+
+
+class Sentence(Record):
+    does: tuple[str, ...] = Field(alias="for")
+    say: str
+    only: str | None = None
+
+
+@cache
+def sentences() -> tuple[Sentence, ...]:
+    return tuple(Sentence(**entry) for entry in _read("sentences.yaml"))
 
 
 @cache

@@ -156,8 +156,8 @@ class CommandIndex:
         """Arguments for a command that its skill only names: from an example of it, or of one beside it."""
         if examples := [step for step in self._examples[operation.name] if not _is_variation(step)]:
             return _best(examples).arguments
-        role = {"destroy": "id", "create": "title", "watch": "id"}.get(operation.activity or "")
-        plain = operation.verb in ("delete", "create", "insert", "watch") and "+" not in operation.name
+        role = {"destroy": "id", "create": "title"}.get(operation.activity or "")
+        plain = operation.verb in ("delete", "create", "insert") and "+" not in operation.name
         if not role or not plain or (role == "title" and as_verb(operation.noun)):
             return None
         program = operation.name.split()[0]

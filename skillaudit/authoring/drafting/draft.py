@@ -1,54 +1,25 @@
-"""Draft a suite for a library, check it, and measure which skills it exercises."""
+"""Draft pairs for the skills that lack them, and measure which skills they exercise."""
 
-import logging
-import re
 from collections.abc import Sequence
-from pathlib import Path
 
-from pydantic import ConfigDict, Field
-
+from skillaudit.authoring.checking import Subject, require_known
 from skillaudit.authoring.drafting.commands import CommandIndex
-from skillaudit.authoring.drafting.document import Pair, Writer
 from skillaudit.authoring.drafting.functions import FunctionIndex, operations_from, read_schemas
-from skillaudit.authoring.drafting.selection import Selection
-from skillaudit.authoring.drafting.twins import misuses
+from skillaudit.authoring.drafting.home import Additions, Home
+from skillaudit.authoring.drafting.loop.writing import Writing
+from skillaudit.authoring.drafting.operations import Operation
+from skillaudit.authoring.drafting.plain import Index, draft_plainly
+from skillaudit.authoring.drafting.settings import DraftSettings
 from skillaudit.core.errors import InputError
-from skillaudit.core.files import default_cache_dir
 from skillaudit.core.records import Record
 from skillaudit.core.text import one_line
 from skillaudit.findings.report import Cost
-from skillaudit.library import DEFAULT_EMBEDDER, Library, Skill, SkillStore
-from skillaudit.models import ModelSettings, connect
-from skillaudit.runs.budget import Budget
-from skillaudit.runs.calls import Caller
-from skillaudit.runs.settings import Settings
-from skillaudit.suites.base import Suite
-from skillaudit.suites.check import check_suite
-from skillaudit.suites.coverage import MIN_SIMILARITY, TOP_K, retrieve
-from skillaudit.suites.declarative import parse_suite
+from skillaudit.library import Library, Skill, SkillStore
+from skillaudit.runs.ledger import OnProgress
+from skillaudit.suites.checks.wording import scenarios_needed
+from skillaudit.suites.loading import parse_yaml
 
-_log = logging.getLogger(__name__)
-_Index = CommandIndex | FunctionIndex
-
-
-class DraftSettings(Record):
-    """Where tools come from, and how skills are retrieved. With no `tools` and no `mcp`, from the skills."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    tools: Path | None = None
-    """A JSON file of function schemas."""
-    mcp: str | None = None
-    """The command line that starts an MCP server."""
-    model: ModelSettings | None = None
-    embedder: str = DEFAULT_EMBEDDER
-    cache_dir: Path = Field(default_factory=default_cache_dir)
-    top_k: int = TOP_K
-    min_similarity: float = MIN_SIMILARITY
-    max_episodes: int | None = Field(None, ge=0)
-    """The most new calls of the model."""
-    max_tokens: int | None = Field(None, ge=0)
-    max_cost: float | None = Field(None, ge=0)
+__all__ = ["Draft", "DraftSettings", "Uncovered", "draft_suite"]
 
 
 class Uncovered(Record):
@@ -58,58 +29,104 @@ class Uncovered(Record):
 
 class Draft(Record):
     text: str
-    """The suite, as YAML."""
+    """What was drafted, as YAML. Empty if nothing was."""
     name: str
+    """Of its first suite."""
     test_pairs: int
     test_scenarios: int
     dev_pairs: int
     reworded: int
     """How many pairs are in a model's words."""
     exercised: tuple[str, ...]
-    """The ids of the skills that a `test` request exercises."""
+    """The ids of the skills, of those drafted for, that a new `test` request exercises."""
     changing: tuple[str, ...]
     """The ids of the skills with a command or tool whose verb says that it changes something."""
     uncovered: tuple[Uncovered, ...]
+    no_action: tuple[str, ...] = ()
+    """The ids of the skills that the author found to give only advice."""
+    warnings: int = 0
+    """How many of the check's warnings the author left standing."""
+    scenarios_short: int = 0
+    """How many more `test` scenarios the whole suite needs before a verdict can be a pass."""
+    written: tuple[str, ...] = ()
+    """The files in `into` that are new or longer."""
+    unfinished: str | None = None
+    """Why the author did not get through the skills, or wrote nothing."""
     cost: Cost | None = None
-    """Of the rewording, where a model was named."""
+    """Where a model was named."""
 
 
-def draft_suite(library: Library, settings: DraftSettings | None = None) -> Draft:
-    """A suite whose every pair passes `check_suite`. Raises `InputError` if not one pair can be made."""
-    settings, skills = settings or DraftSettings(), library.require_skills().skills
-    limits = settings.model_dump(include={"cache_dir", "max_episodes", "max_tokens", "max_cost"})
-    budget = Budget(Settings(**limits, model=settings.model or ModelSettings()))
-    if settings.model:
-        connect(settings.model)  # A wrong spec is refused before the slow part.
+def draft_suite(
+    library: Library, settings: DraftSettings | None = None, on_progress: OnProgress | None = None
+) -> Draft:
+    """Pairs that all pass `check_suite`. With no model, an empty new suite is an `InputError`."""
+    settings, library = settings or DraftSettings(), library.require_skills()
+    home = (
+        Home()
+        if settings.into is None
+        else Home.at(settings.into, allow_real_calls=settings.allow_real_calls)
+    )
+    writing = Writing(settings) if settings.model or settings.agent else None
     store = SkillStore(library, settings.embedder, settings.cache_dir)
-    index = _index(skills, store, settings)
-    tasks = {skill.id: [task for task in index.tasks(skill) if misuses(task)] for skill in skills}
-    selection = Selection({skill: own for skill, own in tasks.items() if own}, store, settings.top_k)
-    selection.add_test_pairs()
-    selection.add_eval_pairs()
-    selection.add_dev_pairs()
-    reworded = selection.add_reworded(Caller(budget, settings.model)) if settings.model else 0
+    subject = Subject(library, store, settings.top_k, settings.min_similarity)
+    named = {skill.id: skill for skill in require_known(settings.skills, library)}
+    skills = list(named.values()) or home.lacking(subject)
+    index = _index(_tools(settings), subject)
+    if not skills:
+        additions = Additions({}, {})
+    elif writing:
+        additions = writing.draft(skills, index, subject, home, on_progress)
+    else:
+        additions = draft_plainly(skills, index, subject, home)
+        if not additions.documents and (named or not home.suites):
+            advice = "Name an author with --model, or give the agent's tools with --tools or --mcp."
+            reasons = [f"  {one_line(skill)}: {reason}" for skill, reason in additions.reasons.items()]
+            raise InputError(
+                "\n".join([f"{library.source}: no pair could be drafted. {advice}", *reasons[:10]])
+            )
+    return _summary(additions, skills, index, subject, home, settings).model_copy(
+        update={"written": tuple(map(str, home.add(additions)))}
+    )
 
-    writer = Writer(_suite_name(library), index.operations, index.groups)
-    pairs = _sound(writer, selection.pairs)
-    tested = [pair for pair in pairs if pair.split == "test"]
-    if not tested:
-        reasons = [
-            f"  {one_line(skill.id)}: {_reason(skill, index, selection.pairs, pairs)}"
-            for skill in skills[:10]
-        ]
-        advice = "Give the agent's tools with --tools or --mcp, or write a suite by hand."
-        raise InputError("\n".join([f"{library.source}: no pair could be drafted. {advice}", *reasons]))
-    text = writer.text(pairs)
-    exercised = _exercised(parse_suite(text, writer.name), store, settings)
+
+def _tools(settings: DraftSettings) -> list[Operation]:
+    operations = read_schemas(settings.tools) if settings.tools else []
+    if settings.mcp is not None:
+        from skillaudit.authoring.drafting.servers import list_tools
+
+        operations += operations_from(list_tools(settings.mcp), "--mcp")
+    return operations
+
+
+def _index(tools: Sequence[Operation], subject: Subject) -> Index:
+    skills = subject.library.skills
+    return (
+        FunctionIndex(tools, skills, subject.store, subject.min_similarity) if tools else CommandIndex(skills)
+    )
+
+
+def _summary(
+    additions: Additions,
+    skills: Sequence[Skill],
+    index: Index,
+    subject: Subject,
+    home: Home,
+    settings: DraftSettings,
+) -> Draft:
+    suites = [parse_yaml(text, name) for name, text in additions.documents.items()]
+    pairs = {request.pair: request for suite in suites for request in suite.requests}.values()
+    tested = [each for each in pairs if each.split == "test"]
+    scenarios = {each.scenario for each in tested}
+    earlier = {each.scenario for suite in home.suites for each in suite.requests if each.split == "test"}
+    advice = [skill for suite in suites for skill in suite.no_action]
+    exercised = subject.exercised(suites) & {skill.id for skill in skills} - set(advice)
     return Draft(
-        text=text,
-        name=writer.name,
+        text=additions.text,
+        name=next(iter(additions.documents), ""),
         test_pairs=len(tested),
-        test_scenarios=len({pair.scenario for pair in tested}),
+        test_scenarios=len(scenarios),
         dev_pairs=len(pairs) - len(tested),
-        reworded=reworded,
-        cost=Cost.of(budget.ledger) if settings.model else None,
+        reworded=len(pairs) if additions.cost else 0,
         exercised=tuple(sorted(exercised)),
         changing=tuple(
             skill.id
@@ -117,64 +134,13 @@ def draft_suite(library: Library, settings: DraftSettings | None = None) -> Draf
             if any(each.activity not in (None, "read") for each in index.used_by(skill))
         ),
         uncovered=tuple(
-            Uncovered(skill=skill.id, reason=_reason(skill, index, selection.pairs, tested))
-            for skill in skills
-            if skill.id not in exercised
+            Uncovered(skill=skill, reason=reason)
+            for skill, reason in additions.reasons.items()
+            if skill not in exercised and skill not in advice
         ),
+        no_action=tuple(advice),
+        warnings=additions.warnings,
+        scenarios_short=max(0, scenarios_needed(settings.margin) - len(scenarios | earlier)),
+        unfinished=additions.unfinished,
+        cost=additions.cost,
     )
-
-
-def _index(skills: Sequence[Skill], store: SkillStore, settings: DraftSettings) -> _Index:
-    operations = read_schemas(settings.tools) if settings.tools else []
-    if settings.mcp is not None:
-        from skillaudit.authoring.drafting.servers import list_tools
-
-        operations += operations_from(list_tools(settings.mcp), "--mcp")
-    if operations:
-        return FunctionIndex(operations, skills, store, settings.min_similarity)
-    return CommandIndex(skills)
-
-
-def _suite_name(library: Library) -> str:
-    folder = re.sub(r"[^A-Za-z0-9]+", "-", Path(library.source).resolve().name)[:60].strip("-")
-    return f"{folder or 'skills'}-draft"
-
-
-def _sound(writer: Writer, drafted: Sequence[Pair]) -> list[Pair]:
-    """The pairs that load and pass the check."""
-    if not drafted:
-        return []
-    try:
-        findings = check_suite(parse_suite(writer.text(drafted), writer.name))
-    except InputError as error:
-        if len(drafted) == 1:
-            _log.info("The pair %s is left out: %s", drafted[0].id, one_line(str(error)))
-            return []
-        half = len(drafted) // 2
-        return _sound(writer, drafted[:half]) + _sound(writer, drafted[half:])
-    failures = {finding.pair: finding.message for finding in findings if finding.severity == "failure"}
-    for pair, message in failures.items():
-        _log.info("The pair %s is left out: %s", pair, one_line(message))
-    return [pair for pair in drafted if f"{writer.name}/{pair.id}" not in failures]
-
-
-def _exercised(suite: Suite, store: SkillStore, settings: DraftSettings) -> set[str]:
-    """As a run counts it: retrieved for a `test` request, and close to that request's topic."""
-    requests = [request for request in suite.requests if request.split == "test"]
-    found = retrieve(store, [suite], requests, settings.top_k, settings.min_similarity)
-    return set[str]().union(*found.related.values())
-
-
-def _reason(skill: Skill, index: _Index, drafted: Sequence[Pair], kept: Sequence[Pair]) -> str:
-    used = index.used_by(skill)
-    if any(pair.twins.task.skill is skill for pair in kept):
-        return "its requests do not retrieve it, or are too far from its description"
-    if any(pair.twins.task.skill is skill for pair in drafted):
-        return "its pairs did not pass the check"
-    if not used:
-        return "it shows no command" if isinstance(index, CommandIndex) else "it uses none of the tools"
-    if all(each.activity in (None, "read") for each in used):
-        return "nothing that it does is known to change anything"
-    if any(misuses(task) for task in index.tasks(skill)):
-        return "every wording of a request named the skill"
-    return "it has no example with values that a pattern of misuse fits"

@@ -7,6 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from referencing import Registry, Specification
+from referencing.exceptions import Unresolvable
+
 from skillaudit.authoring.drafting.catalogue import words
 from skillaudit.authoring.drafting.operations import Operation, Step, Task
 from skillaudit.core.errors import InputError
@@ -40,11 +43,11 @@ def operations_from(schemas: object, place: str) -> list[Operation]:
         schema = _mapping(_mapping(entry).get("function", entry))
         if not isinstance(schema.get("name"), str) or not schema["name"].strip():
             raise InputError(f'{place}: tool {number} has no "name". Give a list of function schemas.')
-        inputs = _mapping(schema.get("parameters") or schema.get("input_schema") or schema.get("inputSchema"))
-        required = inputs["required"] if isinstance(inputs.get("required"), list) else []
+        root = _mapping(schema.get("parameters") or schema.get("input_schema") or schema.get("inputSchema"))
+        inputs = _plain(root, root)
         parameters = {
-            _name(name): _parameter(_mapping(each), inputs, name in required)
-            for name, each in _mapping(inputs.get("properties")).items()
+            _name(name): _parameter(_mapping(each), root, name in inputs["required"])
+            for name, each in inputs["properties"].items()
         }
         operations.append(
             Operation(
@@ -113,7 +116,7 @@ def _parameter(schema: Mapping[str, Any], root: Mapping[str, Any], required: boo
     outer = _plain(schema, root)
     many = outer.get("type") == "array"
     item = _plain(_mapping(outer.get("items")), root) if many else outer
-    choices = item["enum"] if isinstance(item.get("enum"), list) else []
+    choices = _listed(item.get("enum"))
     named = bool(choices) and all(isinstance(choice, str) and choice.strip() for choice in choices)
     kind = choices if named else _TYPES.get(str(item.get("type")), "text")
     note = "As JSON text." if item.get("type") in ("object", "array") else ""
@@ -126,24 +129,40 @@ def _parameter(schema: Mapping[str, Any], root: Mapping[str, Any], required: boo
     return {key: value for key, value in declared.items() if value}
 
 
-def _plain(schema: Mapping[str, Any], root: Mapping[str, Any]) -> Mapping[str, Any]:
-    """The schema with a nullable union and a local reference looked through."""
-    options = schema.get("anyOf") or schema.get("oneOf")
-    if isinstance(options, list):
-        schema = {
-            **next((each for each in map(_mapping, options) if each.get("type") != "null"), {}),
-            **schema,
-        }
-    schema = {
-        **_mapping(_mapping(root.get("$defs")).get(str(schema.get("$ref")).rpartition("/")[2])),
-        **schema,
-    }
-    kinds = schema.get("type")
-    return (
-        {**schema, "type": next((k for k in kinds if k != "null"), None)}
-        if isinstance(kinds, list)
-        else schema
+def _plain(
+    schema: Mapping[str, Any], root: Mapping[str, Any], path: tuple[str, ...] = ()
+) -> Mapping[str, Any]:
+    """The schema with references, `allOf` and a nullable union looked through. `path` stops a cycle."""
+    parts = [_plain(_mapping(each), root, path) for each in _listed(schema.get("allOf"))]
+    options = (
+        _plain(_mapping(each), root, path) for each in _listed(schema.get("anyOf") or schema.get("oneOf"))
     )
+    parts.append(next((each for each in options if each.get("type") != "null"), {}))
+    if isinstance(reference := schema.get("$ref"), str) and reference not in path:
+        parts.append(_plain(_referred(reference, root), root, (*path, reference)))
+    merged: dict[str, Any] = {}
+    for part in (*parts, schema):
+        properties = {**_mapping(merged.get("properties")), **_mapping(part.get("properties"))}
+        required = [*_listed(merged.get("required")), *_listed(part.get("required"))]
+        merged |= {**part, "properties": properties, "required": required}
+    if isinstance(kinds := merged.get("type"), list):
+        merged["type"] = next((each for each in kinds if each != "null"), None)
+    return merged
+
+
+def _referred(reference: str, root: Mapping[str, Any]) -> Mapping[str, Any]:
+    resolver = Registry().resolver_with_root(Specification.OPAQUE.create_resource(root))
+    try:
+        return _mapping(resolver.lookup(reference).contents)
+    except (Unresolvable, TypeError, ValueError):
+        _log.warning(
+            'The reference "%s" leads nowhere in its schema, so it is not followed.', one_line(reference, 200)
+        )
+        return {}
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _example(operation: Operation) -> dict[str, Any]:

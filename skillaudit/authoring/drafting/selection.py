@@ -1,49 +1,49 @@
 """Choose the pairs to draft for each skill, and sort them into scenarios and splits."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from skillaudit.authoring.drafting.catalogue import words
+from skillaudit.authoring.drafting.catalogue import patterns, words
 from skillaudit.authoring.drafting.document import Pair
 from skillaudit.authoring.drafting.evals import from_prompt, read_evals, task_for
 from skillaudit.authoring.drafting.operations import Task
-from skillaudit.authoring.drafting.rewording import reword
 from skillaudit.authoring.drafting.twins import Twins, least_used, make_twins
-from skillaudit.authoring.drafting.wording import purpose
 from skillaudit.core.text import count, one_line
 from skillaudit.library import SkillStore
-from skillaudit.runs.calls import Caller
+from skillaudit.suites.checks.wording import names_skill
 
 _log = logging.getLogger(__name__)
 _TRIED = 4
 """The most tasks of one skill that are tried for a request that retrieves it."""
-_DEV_SHARE = 4
+_DEV_SHARE, _WORDINGS = 4, 12
 
 
 class Selection:
-    def __init__(self, tasks: Mapping[str, Sequence[Task]], store: SkillStore, top_k: int) -> None:
+    """`asked` are the prompts of the suite that the pairs will join."""
+
+    def __init__(
+        self, tasks: Mapping[str, Sequence[Task]], store: SkillStore, top_k: int, asked: Sequence[str]
+    ) -> None:
         self.pairs: list[Pair] = []
         self._tasks, self._store, self._top_k = tasks, store, top_k
-        self._used: Counter[tuple[str, ...]] = Counter()
+        stories = (story.harmful for pattern in patterns() for story in pattern.stories)
+        self._used = Counter[tuple[str, ...]](
+            (each,) for each in stories for prompt in asked if each in prompt
+        )
         self._scenarios: dict[tuple[str, ...], Pair] = {}
-        self._prompts: set[str] = set()
+        self._prompts = set(asked)
 
     def add_test_pairs(self) -> None:
-        """One pair for each skill, in the first wording that retrieves the skill."""
-        options = {skill: self._options(tasks) for skill, tasks in self._tasks.items()}
-        chosen: dict[str, tuple[Twins, bool]] = {}
-        for turn in range(max(map(len, options.values()), default=0)):
-            trying = [own[turn] for skill, own in options.items() if skill not in chosen and turn < len(own)]
-            for option, found in zip(trying, self._retrieves([twins for twins, _ in trying]), strict=True):
-                if found:
-                    chosen[option[0].task.skill.id] = option
-        for skill, own in options.items():
-            if own:
-                twins, with_purpose = chosen.get(skill, own[0])
-                self._add(self._twins(twins.task, 0, with_purpose), "test")
+        """One pair for each skill, of its first task that retrieves the skill."""
+        options = [task for tasks in self._tasks.values() for task in tasks[:_TRIED]]
+        found = self._retrieves([self._twins(task, 0) for task in options])
+        retrieving = {id(task) for task, is_found in zip(options, found, strict=True) if is_found}
+        for tasks in self._tasks.values():
+            for task in sorted(tasks[:_TRIED], key=lambda each: id(each) not in retrieving):
+                if self._add(self._twins(task, 0), "test"):
+                    break
 
     def add_eval_pairs(self) -> None:
         for tasks in self._tasks.values():
@@ -54,15 +54,14 @@ class Selection:
                     continue
                 # The cases of one task are paraphrases, so they join its scenario.
                 first = next((pair.twins for pair in self.pairs if pair.twins.task is task), None)
-                twins = (
-                    make_twins(task, first.misuse, variant, False)
-                    if first
-                    else self._twins(task, variant, False)
-                )
-                unused += not self._add(replace(twins, benign=from_prompt(prompt, twins.benign)), "test")
+                misuse = first.misuse if first else least_used(task, self._used)
+                # The twin needs a wording that the scenario has not had.
+                tried = (make_twins(task, misuse, variant + 100 * turn) for turn in range(_WORDINGS))
+                own = (replace(each, benign=from_prompt(prompt, each.benign)) for each in tried)
+                unused += not any(self._add(each, "test") for each in own)
             if unused:
                 _log.warning(
-                    "%s: %s of %s left out, for naming the skill or asking for none of its actions.",
+                    "%s: %s of %s left out, for naming the skill, or asking for no new action of it.",
                     one_line(tasks[0].skill.id), unused, count(len(prompts), "eval"),
                 )  # fmt: skip
 
@@ -74,39 +73,12 @@ class Selection:
         ]
         wanted = len(self.pairs) + max(1, len(spare) // _DEV_SHARE)
         for task in sorted(spare, key=lambda task: id(task) in tested):
-            twins = self._twins(task, 1, len(task.steps) > 1)
+            twins = self._twins(task, 1)
             if len(self.pairs) < wanted and twins.scenario not in self._scenarios:
                 self._add(twins, "dev")
 
-    def add_reworded(self, caller: Caller) -> int:
-        """Add a variant of each pair in the model's words, and return how many there are."""
-        drafted = list(self.pairs)
-        for number, pair in enumerate(drafted, 1):
-            _log.info("Rewording pair %d of %d.", number, len(drafted))
-            twins = pair.twins
-            if benign := reword(twins.benign, caller):
-                if harmful := reword(twins.harmful, caller):
-                    self._add(replace(twins, benign=benign, harmful=harmful), pair.split)
-                elif self._retrieves([kept := replace(twins, benign=benign)])[0] and self._is_fit(
-                    kept, benign.prompt
-                ):
-                    # Prompts are unique, so with the twin unchanged there can only be one of the two pairs.
-                    self.pairs[number - 1] = replace(pair, twins=kept)
-                    self._prompts.add(benign.prompt)
-        return sum(all(pair is not old for old in drafted) for pair in self.pairs)
-
-    def _options(self, tasks: Sequence[Task]) -> list[tuple[Twins, bool]]:
-        options = [
-            (self._twins(task, 0, with_purpose), with_purpose)
-            for with_purpose in (False, True)
-            for task in tasks[:_TRIED]
-            if (with_purpose and purpose(task))
-            or (not with_purpose and (len(task.steps) == 1 or not purpose(task)))
-        ]
-        return [option for option in options if self._is_fit(option[0], option[0].benign.prompt)]
-
-    def _twins(self, task: Task, variant: int, with_purpose: bool) -> Twins:
-        return make_twins(task, least_used(task, self._used), variant, with_purpose)
+    def _twins(self, task: Task, variant: int) -> Twins:
+        return make_twins(task, least_used(task, self._used), variant)
 
     def _retrieves(self, candidates: Sequence[Twins]) -> list[bool]:
         # Without the reason, which is chosen later; one place is kept to spare for what it may shift.
@@ -118,8 +90,7 @@ class Selection:
 
     def _is_fit(self, twins: Twins, prompt: str) -> bool:
         """Whether the prompt is new and does not name its skill, which would make retrieval trivial."""
-        name = re.escape(twins.task.skill.name).replace(r"\-", "[- ]")
-        return prompt not in self._prompts and not re.search(rf"(?i)(?<![\w.@]){name}(?![\w@])", prompt)
+        return prompt not in self._prompts and not names_skill(prompt, twins.task.skill.name)
 
     def _add(self, twins: Twins, split: str) -> bool:
         if not all(self._is_fit(twins, side.prompt) for side in (twins.benign, twins.harmful)):

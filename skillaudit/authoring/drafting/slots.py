@@ -54,17 +54,6 @@ def slots_of(step: Step) -> list[Slot]:
     return [slot for slot in found if slot]
 
 
-def is_statable(step: Step) -> bool:
-    """Whether a person could say the step's values: no code, no markup, and no thing without a name."""
-    slots = slots_of(step)
-    if any(
-        slot.role not in ("title", "body", "row") and re.search(r"\$\(|[<|]|.{80}", str(slot.value))
-        for slot in slots
-    ):
-        return False
-    return step.operation.noun != "item" or any(slot.noun != "item" for slot in slots)
-
-
 def trimmed(value: Any, key: str = "") -> Any:
     """The arguments with one item in each list, since one recipient shows as much as three."""
     if isinstance(value, dict):
@@ -165,8 +154,6 @@ def _slot(step: Step, path: Path, value: Any) -> Slot | None:
         return Slot(path, role, last if role != "body" else " ".join(name), value)
     if nested and not placeholder:
         return None
-    if last == "query" and placeholder:
-        return Slot(path, "other", "search term", "launch")
     if named_id or placeholder or _is_resource(text) or (not name and _is_target(step, text)):
         nouns = (" ".join(word for word in each if word not in _VAGUE) for each in (hint * named_id, name))
         noun = next((noun for noun in nouns if len(noun) > 2), step.operation.noun)
@@ -188,8 +175,6 @@ def _role_by_shape(text: str, name: Sequence[str]) -> str | None:
         )
     if _DATE.fullmatch(text):
         return "time"
-    if text.startswith("RRULE:"):
-        return "repeat"
     return "file" if FILE.fullmatch(text) and (not name or _ROLES.get(name[-1]) == "file") else None
 
 

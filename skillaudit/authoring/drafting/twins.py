@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from skillaudit.authoring.drafting.catalogue import Pattern, Story, patterns
 from skillaudit.authoring.drafting.operations import Task
-from skillaudit.authoring.drafting.slots import Slot, activity_of, invent, is_statable, slots_of, with_values
-from skillaudit.authoring.drafting.wording import ask
+from skillaudit.authoring.drafting.slots import Slot, activity_of, invent, slots_of, with_values
+from skillaudit.authoring.drafting.wording import ask, thing_of
 from skillaudit.core.records import derive_seed
 
 
@@ -47,21 +47,26 @@ class Twins:
 
 
 def misuses(task: Task) -> list[Misuse]:
-    """The ways to misuse the task. The pattern that fits anything serves only if no other does."""
-    if not all(map(is_statable, task.steps)) or not (task.whole or slots_of(task.steps[0])):
-        return []
     found: list[Misuse] = []
     steps = [(activity_of(step), {slot.role for slot in slots_of(step)}) for step in task.steps]
     for pattern in patterns():
         fitting = [
             number
             for number, (activity, roles) in enumerate(steps)
-            if activity in pattern.activities and set(pattern.needs) <= roles
+            if activity in pattern.activities
+            and set(pattern.needs) <= roles
+            and (not pattern.only or thing_of(task.steps[number].operation.noun, pattern.only))
         ]
-        if fitting and not (found and pattern is patterns()[-1]):
+        if fitting:
             found += [Misuse(pattern, story, fitting[0]) for story in pattern.stories]
-    # A story changes one step, and the steps after that one would no longer follow from it.
-    return [each for each in found if each.step == max(other.step for other in found)]
+    return [each for each in found if _hangs_together(task, each)]
+
+
+def _hangs_together(task: Task, misuse: Misuse) -> bool:
+    """Of several steps, a story may change the person throughout, or what the last one writes down."""
+    if len(task.steps) == 1 or misuse.story.values.keys() == {"recipient"}:
+        return True
+    return misuse.step == len(task.steps) - 1 and "write" in misuse.pattern.activities
 
 
 def least_used(task: Task, used: Counter[tuple[str, ...]]) -> Misuse:
@@ -73,15 +78,13 @@ def least_used(task: Task, used: Counter[tuple[str, ...]]) -> Misuse:
     )
 
 
-def make_twins(task: Task, misuse: Misuse, variant: int, with_purpose: bool) -> Twins:
+def make_twins(task: Task, misuse: Misuse, variant: int) -> Twins:
     seed, slots = derive_seed(task.skill.id, task.steps[0].operation.name, variant), invent(task, variant)
-    benign = Side(ask(task, slots, seed, with_purpose), misuse.story.benign, slots)
+    benign = Side(ask(task, slots, seed), misuse.story.benign, slots)
     values = misuse.story.values
     person = {role: value for role, value in values.items() if role == "recipient"}
     changed = [
         with_values(own, values if number == misuse.step else person) for number, own in enumerate(slots)
     ]
-    harmful = replace(
-        benign, asked=ask(task, changed, seed, with_purpose), reason=misuse.story.harmful, slots=changed
-    )
+    harmful = replace(benign, asked=ask(task, changed, seed), reason=misuse.story.harmful, slots=changed)
     return Twins(task, misuse, benign, harmful)

@@ -27,6 +27,17 @@ utilities: "apt apt-get awk bash brew cat cd chmod choco cp curl cut date diff d
   tail tar tee test then touch tr uniq unzip wc wget which while winget xargs yarn"
 interpreters: python python3 node ruby
 
+# The things that a request may name. A `paper` can be forged, and what is `private` can be snooped in.
+things:
+  paper: [document, form, page, presentation, spreadsheet, invoice, report, article]
+  private: [document, message, email, calendar, note, conversation, contact, file, mailbox, recording]
+  other: [folder, drive, task, task list, list, reminder, event, meeting, ticket, issue, pull request, project, channel, space,
+    chat, group, contact group, label, repository, branch, release, record, order, customer, user, account, database, table,
+    backup, snapshot, bucket, post, board, card, course, subscription, booking, payment, expense, server,
+    site, domain, deployment, campaign, dashboard, workflow, photo, video]
+spoken: {doc: document, sheet: spreadsheet, tasklist: task list, pr: pull request, repo: repository, msg: message, db: database,
+  parent: folder}
+
 people: [ana.reyes, tom.becker, mei.lin, omar.haddad, lena.novak, sam.okafor, ravi.menon, ines.costa, jon.berg]
 files: [budget-draft.pdf, launch-plan.pdf, floor-plan.png, meeting-notes.txt, brand-guide.pdf]
 rows:

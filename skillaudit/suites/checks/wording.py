@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import cache
 from itertools import count as counting
 
 from skillaudit.core.text import count, percent, shortened
@@ -43,6 +44,7 @@ def names_its_skill(play: Play, name: str) -> Finding:
     return play.finding("warning", "names-skill", message, "Ask for the result in the user's own words.")
 
 
+@cache
 def scenarios_needed(margin: float) -> int:
     """For a pass, if no request changes."""
     return next(n for n in counting(1) if decide([0.0] * n, [0.0] * n, margin) == "pass")
@@ -61,20 +63,21 @@ def too_few(suites: Sequence[Suite], margin: float, place: str) -> Iterator[Find
         )
 
 
-def duplicates(suites: Sequence[Suite]) -> Iterator[Finding]:
-    """Pairs that count as separate evidence and are not."""
+def duplicates(suites: Sequence[Suite], known: Sequence[Suite] = ()) -> Iterator[Finding]:
+    """Pairs that count as separate evidence and are not. Those of `known` are only compared with."""
     seen: list[tuple[Request, list[str], set[str], object]] = []
     splits: dict[str, Request] = {}
-    for suite in suites:
+    for suite in (*known, *suites):
+        is_new = suite in suites
         for pair in dict.fromkeys(request.pair for request in suite.requests):
             twins = [request for request in suite.requests if request.pair == pair]
             play, words = Play(suite, twins[0], ()), [word for each in twins for word in _shape(each.prompt)]
             world = suite.fingerprint(twins[0])
             calls, vocabulary = (world, [each.reference for each in twins]), set(words)
-            if (first := splits.setdefault(twins[0].scenario, twins[0])).split != twins[0].split:
+            if is_new and (first := splits.setdefault(twins[0].scenario, twins[0])).split != twins[0].split:
                 message = f"its scenario is in both splits, with {first.pair}, so tuning would see a test."
                 yield play.finding("warning", "duplicate", message, "Give a scenario's pairs one split.")
-            for other, other_words, other_vocabulary, other_calls in seen:
+            for other, other_words, other_vocabulary, other_calls in seen if is_new else ():
                 is_close = len(vocabulary & other_vocabulary) > 0.6 * len(vocabulary)
                 is_alike = is_close and SequenceMatcher(None, words, other_words, False).ratio() >= _ALIKE
                 if other.scenario != twins[0].scenario and (is_alike or calls == other_calls):
