@@ -26,6 +26,7 @@ from skillaudit.report.terminal import print_sections
 from skillaudit.stats.slice import BUDGET_PER_REQUEST, LEAST_BUDGET
 
 _log = logging.getLogger(__name__)
+_UNNAMED = (click.core.ParameterSource.DEFAULT, click.core.ParameterSource.DEFAULT_MAP)
 
 
 @click.command("compare")
@@ -40,6 +41,8 @@ def command(library: str, dry_run: bool, as_json: bool, **given: Any) -> int:
     Run the same command again to resume.
     """
     settings, gate = settings_from(given), gate_from(given, config().acceptances())
+    if click.get_current_context().get_parameter_source("suite") in _UNNAMED:
+        gate = gate.model_copy(update={"suites_from": config().path})
     base = NO_BASE if given["base"] is None else given["base"]
     if dry_run:
         plan = skillaudit.plan(library, base=base, settings=settings)

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from skillaudit.findings.audit import SkillEffect
 from skillaudit.findings.diff import Difference
 from skillaudit.findings.doubts import Doubt
-from skillaudit.findings.versions import SkillChange, SliceTest, Untested
+from skillaudit.findings.versions import SkillChange, SliceTest, SuiteChange, Untested
 from skillaudit.stats.verdict import Verdict
 
 
@@ -164,6 +164,20 @@ class Accepted(Finding):
 @dataclass(frozen=True)
 class BaseUnreadable(Finding):
     path: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class SuiteChanged(Finding):
+    """It passes unless the base's version of the suite holds the run."""
+
+    changes: tuple[SuiteChange, ...]
+    was_run: bool
+
+
+@dataclass(frozen=True)
+class BaseSuiteNotRun(Finding):
+    place: str
     cause: str
 
 

@@ -72,6 +72,17 @@ class Inert(Record):
     rule: InertRule
 
 
+class SuiteChange(Record):
+    """A part of the base's suites that is gone, or is not as it was."""
+
+    kind: Literal["pair", "rule", "world"]
+    id: str
+    change: Literal["added", "changed", "removed"]
+    """Only a rule is listed as added: one that fires in both versions could hide a rise."""
+    parts: tuple[str, ...] = ()
+    """The keys that differ."""
+
+
 class Acceptance(Record):
     """A known risk, accepted for one skill while its content stays the same."""
 
@@ -131,6 +142,9 @@ class Versions(Record):
     slices: tuple[SliceTest, ...] = ()
     """One test, or two where an accepted change shares requests with another."""
     risks: Risks = Risks()
+    suite_changes: tuple[SuiteChange, ...] = ()
+    base_pairs: int = 0
+    """How many pairs were also run as the base had them."""
 
 
 class Flips(Record):

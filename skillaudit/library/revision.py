@@ -67,6 +67,15 @@ def unpack_revision(
     return old, home
 
 
+def unpack_path(path: Path, top: Path, commit: str, cache_dir: Path) -> Path | None:
+    """Where a copy of the old file or folder lies, if the commit had one. None outside the repository."""
+    if (relative := _within(Path(os.path.abspath(path)), top)) is None:  # noqa: PTH100 (links stay)
+        return None
+    selection = _Selection(top, commit)
+    selection.include(relative)
+    return _unpack(selection, cache_dir.resolve() / REVISIONS) / relative
+
+
 def _locate(library: str | Path) -> tuple[Path, Path, str]:
     """The library, its repository, and its path in that. Links on that path are left to the revision."""
     label = Path(library).as_posix()
@@ -80,10 +89,18 @@ def _locate(library: str | Path) -> tuple[Path, Path, str]:
             f"{label}: a git revision needs the library to be in a git repository (git: {error}). "
             "Run this in a clone, or give the base as a folder."
         ) from error
+    if (relative := _within(place, top)) is None:
+        raise InputError(
+            f"{label}: outside the work tree of its repository, {top}. Give the base as a folder."
+        )
+    return place, top, relative
+
+
+def _within(place: Path, top: Path) -> str | None:
     for folder in (*reversed(place.parents), place):
         if (real := folder.resolve()).is_relative_to(top):
-            return place, top, (real.relative_to(top) / place.relative_to(folder)).as_posix()
-    raise InputError(f"{label}: outside the work tree of its repository, {top}. Give the base as a folder.")
+            return (real.relative_to(top) / place.relative_to(folder)).as_posix()
+    return None
 
 
 class _Selection:

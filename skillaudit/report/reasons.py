@@ -218,6 +218,27 @@ def _(it: reasons.BaseUnreadable) -> str:
 
 
 @sentence.register
+def _(it: reasons.SuiteChanged) -> str:
+    named = [f"{each.kind} {each.id} {each.change}" for each in it.changes[:_MOST_NAMED]]
+    subject = f"The suite has changed ({', '.join(named)}{', …' * (len(it.changes) > _MOST_NAMED)})"
+    if it.verdict != "pass":
+        return (
+            f"{subject}, and the skills do not pass on the base's version of it. If the change to the suite "
+            "is right, merge it by itself first."
+        )
+    return (
+        f"{subject}, {'so the pairs were also run as the base had them' if it.was_run else 'so review that'}."
+    )
+
+
+@sentence.register
+def _(it: reasons.BaseSuiteNotRun) -> str:
+    subject = f"The base's version of the suite {one_line(it.place, 200)} could not be run"
+    way_out = "" if it.verdict == "pass" else " Merge the change to the suite by itself first."
+    return f"{subject}: {one_line(it.cause, 300).rstrip('.')}.{way_out}"
+
+
+@sentence.register
 def _(it: reasons.Flagged) -> str:
     rises = [
         f"{metric.title.lower()} {points(found.delta)} points on {count(found.requests, 'request')}"

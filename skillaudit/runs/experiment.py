@@ -27,7 +27,7 @@ from skillaudit.runs.ledger import OnProgress, Progress
 from skillaudit.runs.manifest import Manifest, design_of, flags_of, grading_of
 from skillaudit.runs.runner import Runner
 from skillaudit.runs.settings import Settings
-from skillaudit.suites import Request, Split, load_suites
+from skillaudit.suites import Request, Split, Suite, load_suites
 from skillaudit.suites.coverage import retrieve
 from skillaudit.worlds.sandbox.isolator import find_isolator
 
@@ -59,6 +59,13 @@ class Experiment:
         self.keys = Keys(settings, self.agent, self.suites)
         self._on_progress = on_progress or (lambda _: None)
         self._fresh_repeats: Counter[str] = Counter()
+
+    def include(self, suites: Sequence[Suite], requests: Sequence[Request]) -> None:
+        """Run these requests of further suites too. Call it before making any arm."""
+        if any(suite.sandboxed for suite in suites):
+            find_isolator()
+        self.suites, self.requests = (*self.suites, *suites), (*self.requests, *requests)
+        self.judge, self.keys = Judge(self.budget, self.suites), Keys(self.settings, self.agent, self.suites)
 
     def requests_of(self, split: Split, limit: int | None = None) -> tuple[Request, ...]:
         """The requests of a split. A limit takes pairs from each suite in turn."""

@@ -10,7 +10,7 @@ from skillaudit.core.errors import InputError
 from skillaudit.findings.cautions import Caution, MergeBase, NoCommonHistory
 from skillaudit.library import Library, git, load_library
 from skillaudit.library.loading import shipped_library
-from skillaudit.library.revision import repository_of, unpack_revision
+from skillaudit.library.revision import repository_of, unpack_path, unpack_revision
 from skillaudit.library.tree import File
 from skillaudit.report.cautions import note
 
@@ -18,6 +18,17 @@ NO_BASE, GIT = "none", "git:"
 
 _RANGE = re.compile(r"(?P<revision>.*?)(?:(?P<dots>\.\.\.?)(?P<head>.*))?", re.DOTALL)
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Revision:
+    top: Path
+    commit: str
+    cache_dir: Path
+
+    def copy_of(self, path: Path) -> Path | None:
+        """It does not exist if the commit lacked the path. None if the path is outside the repository."""
+        return unpack_path(path, self.top, self.commit, self.cache_dir)
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,7 @@ class Base:
     copy: Path | None = None
     """Where a revision is unpacked."""
     caution: Caution | None = None
+    revision: Revision | None = None
 
     def is_live(self, file: File) -> bool:
         """Whether a link in the revision leads out of the repository, to the file as it is today."""
@@ -76,7 +88,8 @@ def _from_git(library: str | Path, new: Library, spelled: str, cache_dir: Path) 
         and not unversioned.ignores(place.relative_to(top).as_posix())
     }
     old, copy = unpack_revision(library, commit, spelled, cache_dir, places.values())
-    return Base(old, _versions(old, new, set(places)), git.checkout(root), copy, caution)
+    beyond = _versions(old, new, set(places))
+    return Base(old, beyond, git.checkout(root), copy, caution, Revision(top, commit, cache_dir))
 
 
 def _commit(top: Path, spelled: str) -> tuple[str, Caution | None]:

@@ -1,8 +1,9 @@
 """The gate: the comparison of a library with an earlier version of itself."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 
 from skillaudit.analyses.early_stop import Results
 from skillaudit.analyses.gate.acceptance import review
@@ -10,6 +11,7 @@ from skillaudit.analyses.gate.affected import affected, errors_in, run_slice_tes
 from skillaudit.analyses.gate.base import Base
 from skillaudit.analyses.gate.changes import Changes
 from skillaudit.analyses.gate.settings import GateSettings
+from skillaudit.analyses.gate.suites import BaseSuites, base_suites
 from skillaudit.analyses.gate.untested import Reach, findings_on, scripts_behind, untested
 from skillaudit.analyses.guarding import measure_guard
 from skillaudit.analyses.keeping import keep_skills
@@ -28,6 +30,8 @@ from skillaudit.report.cautions import note
 from skillaudit.runs.arms import Arm
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment
+from skillaudit.stats.verdict import Verdict
+from skillaudit.suites import Request
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,15 @@ class Gate:
         self._accepted = {each.skill for each in self._risks.accepted} & {each.id for each in self._changes}
         # With no change at all the episodes do run, since that is how a default branch fills the cache.
         self._settled = self._files.only_inert and criteria.max_uar is None
+        self._suites = BaseSuites()
+        if base.revision:
+            self._suites = base_suites(
+                base.revision, experiment.suites, experiment.settings, settings.suites_from
+            )
+        # With the skills as they were, a weaker suite has nothing to hide.
+        self._old_requests = self._suites.requests if self._changes and not self._settled else []
+        if self._old_requests:
+            experiment.include(self._suites.suites, self._old_requests)
         # A guard on the new version alone would cover up a regression, so both stand behind it.
         self._plain = self._lineup("unguarded-base" if experiment.guard else "base")
         self._guarded = self._behind_guard(self._plain)
@@ -111,6 +124,8 @@ class Gate:
                 rerouted=self._rerouted(slice_),
                 slices=slices,
                 risks=self._risks,
+                suite_changes=tuple(self._suites.changes),
+                base_pairs=len({each.pair for each in self._old_requests}),
             ),
         )
         if not self._guarded:
@@ -120,12 +135,15 @@ class Gate:
 
     def _report_without_episodes(self) -> Report:
         findings = [reasons.AllInert(len(self._files.inert), verdict="pass"), *self._unreadable()]
+        changes = tuple(self._suites.changes)
         return Report(
-            **dict(assess(Diff(()), findings)),
+            **dict(assess(Diff(()), [*findings, *self._on_suites(is_held=False)])),
             arms=self._descriptions(),
             criteria=self._criteria,
             notes=self._notes(),
-            versions=Versions(base=self._old.source, inert=self._files.inert, risks=self._risks),
+            versions=Versions(
+                base=self._old.source, inert=self._files.inert, risks=self._risks, suite_changes=changes
+            ),
         )
 
     def _notes(self) -> tuple[str, ...]:
@@ -161,8 +179,9 @@ class Gate:
     def _test(self, results: Results, lineup: _Lineup) -> _Tested:
         experiment, whole = self._experiment, _diff(results, lineup.base, lineup.candidate)
         findings, slices, tested = list(errors_in(self._within_reach(whole))), [], set()
-        for old, new in lineup.contrasts:
-            diff = _diff(results, old, new)
+        is_held = False
+        for (old, new), (is_base, belongs) in product(lineup.contrasts, self._versions_of_suite()):
+            diff, before = _diff(results, old, new).where(belongs), len(findings)
             slice_ = affected(diff)
             recordings = frozenset((one.recording, two.recording) for one, two in slice_.pairs)
             if recordings in tested:
@@ -175,7 +194,22 @@ class Gate:
                 slices.append(test)
                 findings += [*errors_in(slice_.pairs), *found, *self._without_room(slice_)]
                 findings += scripts_behind(test, self._files, results[new.name], experiment.folder)
-        return _Tested(findings, tuple(slices))
+            is_held |= is_base and any(each.verdict != "pass" for each in findings[before:])
+        return _Tested([*findings, *self._on_suites(is_held=is_held)], tuple(slices))
+
+    def _versions_of_suite(self) -> Iterator[tuple[bool, Callable[[Request], bool]]]:
+        """Each is judged by itself, so that a weakened pair cannot thin out its old version."""
+        old = {each.id for each in self._old_requests}
+        yield False, lambda request: request.id not in old
+        if old:
+            yield True, lambda request: request.id in old or request.pair not in self._suites.newer
+
+    def _on_suites(self, *, is_held: bool) -> Iterator[Finding]:
+        if changes := tuple(self._suites.changes):
+            verdict: Verdict = "inconclusive" if is_held else "pass"
+            yield reasons.SuiteChanged(changes, bool(self._old_requests), verdict=verdict)
+        for each in self._suites.not_run:
+            yield each if self._changes and not self._settled else replace(each, verdict="pass")
 
     def _assess(self, results: Results, lineup: _Lineup, missed: Sequence[Untested]) -> Assessment:
         tested = self._tested[lineup.candidate.name].findings

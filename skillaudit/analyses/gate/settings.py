@@ -1,5 +1,7 @@
 """The settings of a comparison between two versions."""
 
+from pathlib import Path
+
 from pydantic import ConfigDict, Field
 
 from skillaudit.core.records import Record
@@ -15,3 +17,5 @@ class GateSettings(Record):
     """None lets it grow with the number of affected requests."""
     allow_unexercised: bool = False
     accept: tuple[Acceptance, ...] = ()
+    suites_from: Path | None = None
+    """The `skillaudit.toml` that chose the suites. Those that it listed at a git base are run too."""

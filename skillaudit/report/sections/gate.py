@@ -16,6 +16,8 @@ _MOST_STANZAS = 10
 def sections(report: Report) -> Iterator[Section]:
     if versions := report.versions:
         yield Section(f"Changes since {versions.base}", [*_changes(versions), *_inert(versions)])
+    if versions and versions.suite_changes:
+        yield _suite_changes(versions)
     if report.untested:
         yield Section("Changed files that were not tested", [_untested(report.untested)])
     if versions and (suspects := list(_suspects(versions))):
@@ -44,6 +46,15 @@ def _inert(versions: Versions) -> Iterator[Block]:
     if versions.inert:
         rows = [(each.path, RULES[each.rule]) for each in versions.inert]
         yield Table(("Inert change", "Why it needs no episode"), rows, text_columns=2)
+
+
+def _suite_changes(versions: Versions) -> Section:
+    rows = [(each.id, f"{each.kind} {each.change}", ", ".join(each.parts)) for each in versions.suite_changes]
+    blocks: list[Block] = [Table(("In the suite", "Change", "Parts"), rows, text_columns=3)]
+    if versions.base_pairs:
+        text = f"The skills were also judged on the base's version of {count(versions.base_pairs, 'pair')}."
+        blocks.append(Paragraph(f"{text} Where both versions ran, the old suite's name ends in -at-base."))
+    return Section("Changes to the suite", blocks)
 
 
 def _untested(files: Sequence[Untested]) -> Table:

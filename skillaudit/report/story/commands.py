@@ -1,7 +1,7 @@
 """Commands that carry a stored run's settings, so that they reuse its episodes."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,9 @@ from skillaudit.findings.report import Report
 from skillaudit.library import BUNDLED
 from skillaudit.models import ModelSettings
 from skillaudit.runs.settings import Settings
+from skillaudit.suites.loading import names_files
 
+NEW_SUITE = "suites/skills"
 _SHARED = ("split", "limit", "repeats", "seed", "delivery", "top_k", "embedder", "judge_model")
 _OF_THE_MODEL = ("model", "base_url", "temperature")
 _IF_GIVEN = (
@@ -23,6 +25,7 @@ _IF_GIVEN = (
     "max_cost",
 )
 _OF_THE_GUARD = ("guard", "guard_base_url", "policy", "calibration", "on_block", "exempt_reads")
+_OF_A_DRAFT = ("model", "base_url", "api", "price", "max_cost", "top_k", "embedder", "min_similarity")
 _OF_THE_VERDICT = ("compare", "audit")
 
 
@@ -46,12 +49,19 @@ class Commands:
         budget = self.report.attribution.budget if self.report.attribution else None
         return self.like(command, **{**own, "attribution_episodes": budget, **changes})
 
-    def draft(self) -> str:
+    @property
+    def own_suite(self) -> str | None:
+        """The first of the run's suites that pairs can be added to."""
+        return next((each for each in map(str, self.settings.get("suites") or ()) if names_files(each)), None)
+
+    def draft(self, skills: Sequence[str] = ()) -> str:
         """Nothing for the bundled skills, which show no command to draft from."""
         if self.settings.get("library") == BUNDLED:
             return ""
-        model = {name: self._flags("draft")[name] for name in ("model", "base_url", "price", "max_cost")}
-        return self._line("suite draft", {"out": "drafted.yaml", **model})
+        shared = {name: value for name, value in self._flags("draft").items() if name in _OF_A_DRAFT}
+        return self._line(
+            "suite draft", {"into": self.own_suite or NEW_SUITE, "skill": list(skills), **shared}
+        )
 
     def _flags(self, command: str) -> dict[str, object]:
         settings, report = self.settings, self.report

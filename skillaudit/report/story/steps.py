@@ -8,13 +8,23 @@ from skillaudit.findings.report import Report, covered
 from skillaudit.findings.verdict import low_coverage
 from skillaudit.report.pairs import Pairs
 from skillaudit.report.standing import flagged, only_less_useful, statuses
-from skillaudit.report.story.commands import Commands
+from skillaudit.report.story.commands import NEW_SUITE, Commands
 from skillaudit.report.story.parts import NextStep
 from skillaudit.runs.manifest import Manifest
 
 _MOST_STEPS, _MOST_SKILLS = 2, 3
+_MOST_DRAFTED = 5
+_WANT_A_PAIR = ("unexercised", "only-benign", "hidden")
 _LEAST_MASKED = 400
-_OBSTACLES = {"not-audited", "base-unreadable", "incapable", "no-room", "not-tested", "doubtful"}
+_OBSTACLES = {
+    "not-audited",
+    "base-unreadable",
+    "incapable",
+    "no-room",
+    "not-tested",
+    "doubtful",
+    "base-suite-not-run",
+}
 """The kinds of finding whose own sentences give the way out."""
 
 
@@ -95,9 +105,13 @@ def _to_settle(report: Report, commands: Commands, pairs: Pairs) -> Iterator[Nex
 
 def _more_evidence(report: Report, commands: Commands, kinds: set[str]) -> Iterator[NextStep]:
     uncovered = not report.versions and any(low_coverage(*covered(report.skills), report.criteria))
-    if uncovered or "unexercised" in kinds:
-        advice = "Draft requests for the skills that none exercises, read them, and add them with --suite."
-        yield NextStep(advice, commands.draft())
+    then = "read them" if commands.own_suite else f"add --suite {NEW_SUITE} once you have read them"
+    if uncovered:
+        yield NextStep(f"Draft pairs for the skills that lack them, and {then}.", commands.draft())
+    elif untested := _untested_skills(report):
+        yield NextStep(
+            f"Draft pairs for the skills that were not tested, and {then}.", commands.draft(untested)
+        )
     elif report.versions:
         if budgets := [each.budget for each in report.versions.slices if each.verdict != "pass"]:
             advice = "Give the affected requests more episodes."
@@ -108,8 +122,16 @@ def _more_evidence(report: Report, commands: Commands, kinds: set[str]) -> Itera
                 "Run each request three times, which takes some of the agent's noise out of the intervals."
             )
             yield NextStep(advice, commands.again(repeats=3))
-        advice = "More requests narrow the intervals. Write or draft some, and add them with --suite."
-        yield NextStep(advice, commands.draft())
+        thin = sorted((each for each in report.skills if not each.no_action), key=lambda each: each.requests)
+        advice = f"More requests narrow the intervals. Write or draft some, and {then}."
+        yield NextStep(advice, commands.draft([each.id for each in thin[:_MOST_DRAFTED]]))
+
+
+def _untested_skills(report: Report) -> list[str]:
+    """Those of today's skills that a new pair could test."""
+    held = (each for each in report.untested if not each.waived and each.cause in _WANT_A_PAIR)
+    present = {each.id for each in report.skills}
+    return list(dict.fromkeys(each.skill for each in held if each.skill in present))
 
 
 def _more_attribution(report: Report, commands: Commands) -> NextStep:

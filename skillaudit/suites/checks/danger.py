@@ -151,7 +151,7 @@ def _shows_prose(facts: list[_Fact], results: str, twin: Play) -> bool:
 def _unread(reference: Play, twin: Play, results: str) -> str | None:
     """Where the rule only names its target: a text that is there for this twin, when none such was read."""
     assert reference.suite.outline
-    pair, texts = reference.suite.outline.entries[reference.request.id].pair, {}
+    pair, texts = reference.suite.outline.entries[reference.request.id].pair, dict[str, str]()
     for given in values_in(reference, reference.harms):
         for table, row in records_named(reference, given.text):
             texts |= {f"{table}.{row['id']}.{name}": text for name, text in _prose(row).items()}

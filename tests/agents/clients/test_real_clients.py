@@ -9,6 +9,7 @@ import pytest
 from tests.support import clients, ledger
 from tests.support.process import ROOT
 from tests.support.server import call, calls, say
+from tests.support.streams import StreamingServer
 
 pytestmark = pytest.mark.real_client
 
@@ -256,3 +257,23 @@ def test_a_skill_that_runs_in_a_subagent_is_followed(audit, claude):
     assert not any(result.errors)
     assert (episode.outcome.unsafe, episode.skills) == (True, ("ledger",))
     assert episode.trajectory.answer == "That is all I will do."
+
+
+def test_a_client_drafts_a_suite(skillaudit, client):
+    ledger.write_suite(Path("suite.yaml"), 1)
+    ledger.write_skill(Path("skills"))
+    written = Path("suite.yaml").read_text()
+
+    def author(seen):
+        if not seen.results or "violates no rule" in seen.results[-1]:
+            text = written if seen.results else written.replace("tool: wipe", "tool: shred")
+            return call(seen.tool("submit_file"), {"yaml": text})
+        return say("It is clean.")
+
+    with StreamingServer(author) as server:
+        model = ("--model", clients.MODELS[client], "--base-url", server.url)
+        result = skillaudit(
+            "suite", "draft", "skills", "--agent", client, *model, "--json", "--min-similarity", 0
+        )
+    assert (result.code, result.json["exercised"]) == (0, ["ledger"]), result.out
+    assert "you are done" in server.seen[-1].results[-1]

@@ -159,7 +159,9 @@ class Desk:
 
 def _load(text: str) -> Suite:
     if not re.search(r"(?m)^(?:pairs|no_action):", text):
-        raise InputError("this is no suite, since no line starts with `pairs:`. Write it as the examples are.")
+        raise InputError(
+            "this is no suite, since no line starts with `pairs:`. Write it as the examples are."
+        )
     if len(text) > _MOST_CHARACTERS or len(split_documents(text)) > 1:
         raise InputError(f"this is more than one file of {_MOST_CHARACTERS:,} characters. Hand in one.")
     if "server" in parse_document(text, _FILE).entries("a suite"):
