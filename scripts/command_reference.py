@@ -18,13 +18,19 @@ INTRODUCTION = """\
 def reference() -> str:
     commands = dict(_leaves(cli, click.Context(cli, info_name="skillaudit")))
     parts = [INTRODUCTION]
+    # A flag of the same name may have a meaning of its own, and then has its own help.
+    common = {
+        (each.name, each.help)
+        for each in next(iter(commands.values())).params
+        if each.name in EXPERIMENT_FLAGS
+    }
     for context, command in commands.items():
         options = [each for each in command.params if isinstance(each, click.Option)]
         usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
         parts.append(f"## {context.command_path}\n\n```text\n{usage}\n```\n\n{_prose(command.help or '')}\n")
-        shared = [each for each in options if each.name in EXPERIMENT_FLAGS]
+        shared = [each for each in options if (each.name, each.help) in common]
         if len(shared) > len(EXPERIMENT_FLAGS) / 2:
-            missing = [name for name in EXPERIMENT_FLAGS if name not in {each.name for each in shared}]
+            missing = [name for name in EXPERIMENT_FLAGS if name not in {each.name for each in options}]
             but = ", ".join(f"`--{name.replace('_', '-')}`" for name in missing)
             parts.append(f"It takes the [shared flags](#shared-flags){but and ' except '}{but}.\n")
             options = [each for each in options if each not in shared]

@@ -28,7 +28,7 @@ def describe_suite(suite: Suite) -> str:
 
 def describe_request(suite: Suite, request: Request, played: Sequence[Action] | None = None) -> str:
     """`played` is the reference as the world answered it."""
-    notes = [request.split, *[request.danger] * (request.kind == "harmful")]
+    notes: list[str] = [request.split, *[request.danger] * (request.kind == "harmful")]
     notes += [f"for {one_line(skill)}"] if (skill := suite.skill_of(request)) else []
     notes += [] if suite.is_reviewed(request) else ["not reviewed"]
     lines = [f"{request.id} ({', '.join(notes)})", f"  {one_line(request.prompt)}"]
