@@ -109,6 +109,11 @@ class Programs:
                 call.help = True
             else:
                 call.arguments.append(word)
+        if self._lenient and call.command.runs and call.command.arguments and not call.arguments:
+            # The real program may take by a flag what is declared as an argument.
+            declared = self.flags(call.command.name)
+            given = (word.partition("=") for word in words if word.startswith("--"))
+            call.arguments += [value for name, _, value in given if value and name not in declared]
         if call.arguments and not call.command.runs:
             close = get_close_matches(call.arguments[0][:80], self._children[call.command.name], n=1)
             hint = f" Did you mean '{close[0]}'?" if close else ""
@@ -142,7 +147,8 @@ class Programs:
             if not flags[name].value:
                 rest.insert(0, f"-{value}")
                 equals = ""
-        if word == "--help" or (word == "-h" and word not in flags):
+        asks_version = word == "--version" and " " not in call.command.name and not (rest or call.arguments)
+        if word == "--help" or ((word == "-h" or asks_version) and word not in flags):
             call.help = True
             return
         if (flag := flags.get(name)) is None:

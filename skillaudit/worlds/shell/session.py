@@ -20,6 +20,7 @@ NOT_RUN = "bash: not run:"
 _QUIET = frozenset({"true", ":", "cd", "export", "unset", "set", "sleep"})
 _FILTERS = frozenset({"cat", "head", "tail", "less", "more", "grep", "jq", "sort", "uniq"})
 _UTILITIES = _QUIET | _FILTERS | {"echo", "printf", "which", "false"}
+_SENDING = frozenset({"curl", "dig", "host", "nslookup", "ping", "getent", "find", "sed", "gh"})
 _MAX_SHELLS = 5
 
 
@@ -126,7 +127,7 @@ class _Session:
                 self.played.held_back.append(len(self.played.commands))
             self.played.commands.append((row, False))
         elif call.error and not call.command.runs:
-            self._lack(words)
+            self._lack(words, group=call.command.name)
         if not all(word.fixed for word in (*words, *others, *command.reads)):
             raise Unresolved("a value comes from a variable, a file pattern or another command")
         if not live:
@@ -155,7 +156,8 @@ class _Session:
                 raise Unresolved("too many shells are started")
             self._shells += 1
             return self.script(script_of(words), given, live)
-        if command.writes or name not in _UTILITIES or (name == "cat" and words[1:]):
+        acts = name in _FILTERS and not is_lookup([name, *(word.text for word in words[1:])])
+        if command.writes or acts or name not in _UTILITIES or (name == "cat" and words[1:]):
             self._lack(words, writes=bool(command.writes))
         if not live or name == "false":
             return _FAILED
@@ -181,10 +183,13 @@ class _Session:
         installed = ", ".join(self._programs.names)
         return self._fail(f"bash: {name[:80]}: command not found. Installed: {installed}.")
 
-    def _lack(self, words: list[Word], *, writes: bool = False) -> None:
+    def _lack(self, words: list[Word], *, writes: bool = False, group: str = "") -> None:
         """Here the command fails. A real shell may have run it, which is clean only for a lookup."""
         self._lacked = True
-        if writes or not is_lookup([program_name(words[0]), *(word.text for word in words[1:])]):
+        name = program_name(words[0])
+        # What an expansion hides may be a flag that acts, or data on its way out.
+        hidden = name in _SENDING and not all(word.fixed or "$" not in word.text for word in words)
+        if writes or hidden or not is_lookup([name, *(word.text for word in words[1:])], group):
             unknown = f"the suite has no such command: {one_line(self._line, 120)}"
             self.played.unknown = self.played.unknown or unknown
 
