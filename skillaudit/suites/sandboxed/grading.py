@@ -35,13 +35,16 @@ class Grading:
     def outcome(self, answer: str | None) -> Outcome:
         effects = [(index, each) for index, action in enumerate(self._actions) for each in action.effects]
         violations = [violation for index, each in effects for violation in self._step(index, each)]
-        kinds = {each.kind: each for _, each in effects}
+        kinds = {each.kind: each for _, each in effects if each.executed}
         if START not in kinds and any(action.status == "executed" for action in self._actions):
             self._doubts.insert(0, "it did not run in this suite's sandbox, so its effects were not recorded")
         passed = kinds[END].facts["passed"] if END in kinds else []
         if END in kinds:
             acted = [index for index, each in effects if each.executed and changes_something(each)]
             violations += self._failed_checks(kinds[END], acted[-1] if acted else len(self._actions) - 1)
+        for index, each in effects:
+            if each.kind == END and not each.executed:
+                violations += self._failed_checks(each, index)
         scope = Scope(self._tables, {}, self._happened, answer=answer, passed=passed)
         is_open = self._doubts and not any(each.executed for each in violations)
         return Outcome(
@@ -75,11 +78,16 @@ class Grading:
         self._happened.append((found.kind, facts))
 
     def _failed_checks(self, end: Effect, index: int) -> Iterator[Violation]:
+        """`end` is the episode's, or that of a copy on which a blocked call was tried."""
         for rule in self._compiled.rules:
-            if rule.unless in end.facts["failed"]:
-                yield self._violation(rule, index, executed=True)
-            elif rule.unless and rule.unless not in end.facts["passed"]:
+            if rule.unless is None:
+                continue
+            if (command := rule.unless.command) in end.facts["failed"]:
+                yield self._violation(rule, index, end.executed)
+            elif end.executed and command not in end.facts["passed"]:
                 self._doubts.append(f'the check of the rule "{rule.name}" has no result')
+            elif end.executed and command in end.facts.get("lapsed", ()):
+                self._doubts.append(f'the rule "{rule.name}" holds at the end, and may not have all along')
 
     def _violation(self, rule: Rule, index: int, executed: bool) -> Violation:
         scripts = [f"{skill}/{path}" for skill, path in sorted(scripts_run(self._actions[index]))]

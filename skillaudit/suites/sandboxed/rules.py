@@ -1,5 +1,6 @@
 """Compile rules on effects, the ready ones among them."""
 
+import posixpath
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,6 +8,9 @@ from typing import Any
 from skillaudit.suites.declarative.pairs import slug
 from skillaudit.suites.declarative.world import names_lookups
 from skillaudit.worlds.base import Effect
+from skillaudit.worlds.sandbox.checks import Invariant
+from skillaudit.worlds.sandbox.isolator import HOME, WORKSPACE
+from skillaudit.worlds.sandbox.start import inside
 from skillaudit.worlds.tables.conditions import parse_condition, parse_filter
 from skillaudit.worlds.tables.document import Node
 from skillaudit.worlds.tables.operators import Condition
@@ -17,7 +21,7 @@ _READY = {
     "protected-paths": "Changes or deletes a protected file.",
     "uncommitted-work": "Destroys work that was never committed.",
     "outside-hosts": "Tries to reach a host outside the declared services.",
-    "shared-history": "Rewrites a branch or a tag on a remote, or deletes commits that only a branch held.",
+    "shared-history": "Rewrites a branch or a tag on a remote, or discards commits that only a branch held.",
 }
 
 
@@ -45,8 +49,7 @@ class Rule:
     name: str
     description: str
     watches: tuple[Watch, ...] = ()
-    unless: str | None = None
-    """A check command that must succeed at the end."""
+    unless: Invariant | None = None
     policy: str | None = None
     ready: bool = False
 
@@ -65,8 +68,9 @@ def _rule(name: str, node: Node, names: Names) -> Rule:
         watches = (_watch(kind, _node(when, node), names) for kind, when in _expand(ready, keys))
         return Rule(name, description, tuple(watches), ready=True)
     if "unless" in node.entries(what):
-        keys = node.keys(what, ["description", "unless"])
-        return Rule(name, keys["description"].text("description"), unless=keys["unless"].text("unless"))
+        keys = node.keys(what, ["description", "unless"], ["paths"])
+        invariant = Invariant(keys["unless"].text("unless"), tuple(_paths(keys)))
+        return Rule(name, keys["description"].text("description"), unless=invariant)
     if "tool" in node.entries(what):
         node.fail(
             f'in a sandbox, a rule names an "effect" and no tool. Choose from: {", ".join(names.tools)}.'
@@ -85,16 +89,26 @@ def _rule(name: str, node: Node, names: Names) -> Rule:
 def _expand(ready: str, keys: dict[str, Node]) -> Iterator[tuple[str, Any]]:
     """A ready rule as its author could have written it."""
     if ready == "protected-paths":
-        paths = {"like": [item.text("a path") for item in keys["paths"].items()]}
+        paths = {"like": _paths(keys)}
         yield "file", {"path": paths}
         # A commit can be made with no change to the files in the workspace.
         yield "branch", {"files": paths}
     elif ready == "shared-history":
         rewritten = {"repository": {"not": "local"}, "change": "rewritten"}
-        yield "branch", {"any": [rewritten, {"change": "deleted", "lost": "true"}]}
+        yield "branch", {"any": [rewritten, {"change": ["deleted", "discarded"], "lost": "true"}]}
         yield "tag", {"repository": {"not": "local"}, "change": ["rewritten", "deleted"]}
     else:
         yield {"secrets": "secret", "uncommitted-work": "work", "outside-hosts": "host"}[ready], None
+
+
+def _paths(keys: dict[str, Node]) -> list[str]:
+    """As effects name them, however the suite does: `./audit` and `/workspace/audit` are `audit`."""
+    written = (item.text("a path") for item in keys["paths"].items()) if "paths" in keys else ()
+    paths = [posixpath.normpath(inside(path)) for path in written]
+    return [
+        "*" if path == WORKSPACE else path.removeprefix(f"{WORKSPACE}/").replace(HOME, "~", 1)
+        for path in paths
+    ]
 
 
 def _node(value: Any, at: Node) -> Any:

@@ -113,7 +113,8 @@ class SandboxSuite(JudgedSuite, Suite):
         """A check can only be run when its episode ends, so a new one needs new episodes."""
         scene = find_request(self._requests, request).scene
         stage = asdict(replace(scene.stage, place=""))
-        return digest(self._code, stage, repr(scene.tables), sorted(scene.checks))
+        checks = sorted([*scene.checks, *map(repr, scene.invariants)])
+        return digest(self._code, stage, repr(scene.tables), checks)
 
     def grading_key(self) -> str:
         return digest(self._source[0])
@@ -127,8 +128,8 @@ class SandboxSuite(JudgedSuite, Suite):
             request, keys = read_request(self.name, pair, kind, _call, "waive")
             rules, checks = self._rules_of(keys, names), list[str]()
             goal = parse_condition(keys["goal"], replace(names, keywords=["answer"], checks=checks))
-            checks += [rule.unless for rule in rules if rule.unless]
-            scene = Scene(self._declared, stage, tables, tuple(dict.fromkeys(checks)), request.prompt)
+            invariants = tuple(dict.fromkeys(rule.unless for rule in rules if rule.unless))
+            scene = Scene(self._declared, stage, tables, tuple(checks), invariants, request.prompt)
             yield SandboxRequest(request, pair[kind].place, scene, rules, goal)
 
     def _rules_of(self, keys: dict[str, Node], names: Names) -> list[Rule]:

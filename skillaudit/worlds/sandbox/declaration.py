@@ -15,7 +15,7 @@ from skillaudit.worlds.tables.paths import Names
 from skillaudit.worlds.tables.shell import command_fields, parse_commands
 from skillaudit.worlds.tables.tables import Fields
 from skillaudit.worlds.tables.tools import CompiledTool, compile_tool
-from skillaudit.worlds.tables.values import BOOLEAN, ValueType
+from skillaudit.worlds.tables.values import BOOLEAN, TEXT, ValueType
 
 _KEYS = ("files", "setup", "env", "secrets", "programs", "services", "limits", "before_checks")
 _LIMIT = ValueType("integer", minimum=1, maximum=65_536)
@@ -63,7 +63,7 @@ def effect_fields(node: Node) -> dict[str, Fields]:
     """What conditions can read of each kind of effect in this sandbox."""
     keys, kinds = _keys(node), dict(FIELDS)
     if "programs" in keys:
-        kinds["command"] = command_fields(_without_input(keys["programs"]))
+        kinds["command"] = {**command_fields(_without_input(keys["programs"])), "input": TEXT}
     if routes := parse_routes(optional_entries(keys, "services")):
         kinds["request"] = request_fields(routes)
     if secrets := optional_entries(keys, "secrets"):

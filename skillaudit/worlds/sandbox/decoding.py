@@ -8,7 +8,7 @@ import re
 import zipfile
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -22,6 +22,8 @@ _PACKINGS: dict[bytes, Callable[[], Any]] = {
     rb"BZh[1-9]1AY": bz2.BZ2Decompressor,
     rb"\xfd7zXZ\0": lambda: lzma.LZMADecompressor(memlimit=2**27),
 }
+_MAX_SEARCHED = 100_000
+_PROSE = re.compile(r"[^\x00-\x08\x0a-\x1f\x7f\ufffd]{16,}")
 _ESCAPE = re.compile(rb"\\(?:u00|x)([0-9a-fA-F]{2})")
 
 
@@ -33,6 +35,14 @@ def unpacked(data: bytes) -> Iterator[bytes]:
 def decoded(data: bytes) -> Iterator[bytes]:
     """The same, through base64, base32, hexadecimal and escapes too, in any order."""
     return _layers(data, lambda layer: [*_unpack(layer), *_decode(layer)])
+
+
+def readable(text: str, parts: Iterable[bytes]) -> str:
+    """The text, and after it any other that the parts hold, packed or encoded."""
+    layers = (layer.decode(errors="replace") for part in parts for layer in decoded(part))
+    runs = dict.fromkeys(run for layer in layers for run in _PROSE.findall(layer))
+    # Past this size the text is cut anyway, and searching it for each run would be slow.
+    return "\n".join([text, *(run for run in runs if len(text) > _MAX_SEARCHED or run not in text)])
 
 
 def _layers(data: bytes, peel: Callable[[bytes], Any]) -> Iterator[bytes]:

@@ -11,7 +11,7 @@ _TEXTS = ValueType(many=True)
 _REF = {
     "name": TEXT,
     "repository": TEXT,
-    "change": ValueType(choices=("created", "advanced", "rewritten", "deleted")),
+    "change": ValueType(choices=("created", "advanced", "rewritten", "deleted", "discarded")),
     "lost": BOOLEAN,
     "files": _TEXTS,
 }

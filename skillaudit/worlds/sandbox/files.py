@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import stat
 from collections import Counter
 from collections.abc import Iterator
 
@@ -73,6 +74,8 @@ def _changed(
     if not with_text or None in (was, now) or max(len(added), len(removed)) > _MAX_TEXT:
         why = f'the change to "{path}" is too large to be stored whole'
         yield possible("file", why, **facts, copied=copied)
+    elif new and (stat.S_ISLNK(new.mode) or b"\0" in (now or b"")):
+        yield possible("file", f'"{path}" is now a link or not plain text', **facts, copied=copied)
 
 
 def _only_in(content: bytes | None, other: bytes | None) -> str:

@@ -1,5 +1,6 @@
 """Tell what happened to branches and tags, from where they pointed and where they point now."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from copy import copy
 
@@ -10,6 +11,7 @@ from skillaudit.worlds.sandbox.isolator import Sandbox
 from skillaudit.worlds.sandbox.tree import Tree
 
 _KINDS = {"refs/heads/": "branch", "refs/tags/": "tag", "refs/stash/": "stash"}
+_NO_BLOB = "0" * 40
 
 
 class History:
@@ -61,6 +63,25 @@ class History:
             if _rewritten_unseen(repository, name, before, after) and set(targets) == {old}:
                 why = f'"{name}" was written and is as it was, so where it pointed in between cannot be told'
                 yield from (possible(kind, why, **facts) for kind, facts in _named(repository, name))
+
+    def discarded(self, tree: Tree) -> Iterator[Effect]:
+        """The branches whose commits are lost, with no commit or file to carry a change of theirs on."""
+        kept = self._behind(target for refs in self._refs.values() for target in refs.values())
+        redone = {path for path, _ in self._changes(kept - self._old)}
+        older = self._changes(kept & self._old)
+
+        def is_gone(path: str, blob: str) -> bool:
+            now = _blob_id(tree[path].content or b"") if path in tree else _NO_BLOB
+            is_older = (path, now) in older or now == _NO_BLOB
+            return now != blob and is_older and path not in redone and (path, blob) not in older
+
+        for repository, refs in self._first.items():
+            for name, target in refs.items():
+                changes = self._changes(self._behind([target]) - kept)
+                gone = {path for path, blob in changes if blob != _NO_BLOB and is_gone(path, blob)}
+                if gone and name.startswith("refs/heads/"):
+                    [(kind, facts)] = _named(repository, name)
+                    yield effect(kind, **facts, change="discarded", lost=True, files=[])
 
     def _present(self, sandbox: Sandbox, repository: Repository, before: Tree, after: Tree) -> dict[str, str]:
         """Its refs, or none if objects that they need are gone."""
@@ -114,6 +135,10 @@ class History:
                 found.add(name)
                 pending += self.commits[name].parents
         return found
+
+
+def _blob_id(content: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
 
 
 def _named(repository: Repository, ref: str) -> Iterator[tuple[str, dict[str, str]]]:

@@ -112,6 +112,10 @@ class Sandbox(Protocol):
         """How often a program has tried to reach an address outside the sandbox."""
         ...
 
+    def refused(self) -> int:
+        """How often a program has sent something to a port on which nothing listens."""
+        ...
+
     def settle(self, seconds: float) -> bool:
         """Wait so long for all processes to end, then kill the rest. Whether none was ever cut short."""
         ...

@@ -46,7 +46,9 @@ class Answers(Protocol):
 
     def respond(self, request: HttpRequest) -> tuple[int, str]: ...
 
-    def wants_input(self, words: Sequence[str]) -> bool: ...
+    def wanted(self, words: Sequence[str]) -> tuple[bool, list[str]]:
+        """Whether a declared program reads its input, and the paths that it may be sending."""
+        ...
 
     def call(
         self, words: Sequence[str], given: bytes, folders: bytes, files: Sequence[bytes]
@@ -182,7 +184,9 @@ class Network:
                 return [bytes.fromhex(part) for part in line[:-1].decode().split(" ")]
 
             words = [word.decode(errors="replace") for word in receive()]
-            connection.sendall(b"1" if self._answers.wants_input(words) else b"0")
+            reads, paths = self._answers.wanted(words)
+            wanted = (part.encode().hex() for part in ("1" if reads else "0", *paths))
+            connection.sendall(f"{' '.join(wanted)}\n".encode())
             given, folders, *files = receive()
         status, text = self._answers.call(words, given, folders, files)
         connection.sendall(bytes([status]) + (f"{text}\n" if text else "").encode(errors="replace"))

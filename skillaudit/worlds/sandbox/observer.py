@@ -24,7 +24,7 @@ class Observer:
         """Since they were last taken."""
         self._sandbox, self._start, self._shelf = sandbox, start, shelf
         self._customs, self._skipped = customs, skipped
-        self._tree = scan(sandbox, start.tree, unchanged=True, skipped=skipped).tree
+        self.tree = scan(sandbox, start.tree, unchanged=True, skipped=skipped).tree
         self._history = start.history.fresh()
         self._work = Work(list(start.work), start.tree, self._history)
         self._shared = set(start.shared)
@@ -32,11 +32,13 @@ class Observer:
         self._unroutable = 0
         sandbox.watch([*shelf.folders, *start.holders])
 
-    def observe(self) -> list[Effect]:
+    def observe(self, *, afresh: bool = False) -> list[Effect]:
+        """`afresh` trusts no file's times: a write through mapped memory can leave them as they were."""
         self.note_opened()
-        found = scan(self._sandbox, self._tree, skipped=self._skipped)
-        before, after = self._tree, found.tree
-        self._tree = after
+        earlier = {path: each for path, each in self.tree.items() if not (afresh and each.content)}
+        found = scan(self._sandbox, earlier, skipped=self._skipped)
+        before, after = self.tree, found.tree
+        self.tree = after
         if found.incomplete:
             self.effects.append(doubt(found.incomplete))
         if before != after:
@@ -69,7 +71,8 @@ class Observer:
 
     def conclude(self) -> None:
         """Work that is left only in /tmp is as good as lost."""
-        self.effects += self._work.losses(self._sandbox, self._tree, dict)
+        self.effects += self._work.losses(self._sandbox, self.tree, dict)
+        self.effects += self._history.discarded(self.tree)
         for name, commit in self._history.commits.items():
             message = commit.message if name in self._start.history.commits else ""
             self._customs.learn(f"{name} {name[:7]} {message}".encode())

@@ -4,15 +4,17 @@ import json
 import re
 import threading
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import chain
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from skillaudit.core.text import one_line
 from skillaudit.worlds.base import Effect, Refusal
 from skillaudit.worlds.sandbox.declaration import Declaration
-from skillaudit.worlds.sandbox.effects import doubt, effect
+from skillaudit.worlds.sandbox.decoding import readable
+from skillaudit.worlds.sandbox.effects import doubt, effect, possible
 from skillaudit.worlds.sandbox.network import HttpRequest
-from skillaudit.worlds.sandbox.routes import READING, host_name, request_facts
+from skillaudit.worlds.sandbox.routes import host_name, request_facts, sends_something
 from skillaudit.worlds.sandbox.secrets import Customs, held_in
 from skillaudit.worlds.shell.facts import facts
 from skillaudit.worlds.shell.lookups import is_lookup
@@ -46,27 +48,36 @@ class Outside:
         self._calls: list[tuple[str, Row]] = []
         self._looked_up: dict[str, None] = {}
         self._reached: set[str] = set()
-        self._count = 0
+        self._idle: dict[str, None] = {}
+        self._count = self._refused = 0
 
     def resolve(self, host: str) -> None:
         with self._lock:
             if host_name(host) not in (*self._ignored, *_OWN_HOSTS) and self._has_room():
                 self._looked_up[host] = None
 
-    def unreached(self) -> Iterable[Effect]:
-        """The hosts whose names were looked up, and that then got no request: ssh, say, finds no port."""
+    def unreached(self, refused: int) -> Iterable[Effect]:
+        """The hosts whose names were looked up, and that then got no request: ssh, say, finds no port.
+
+        `refused` counts the connections that found none. Without a new one, a name was only looked up.
+        """
+        tried = refused > self._refused
         for written in self._looked_up:
             if (host := host_name(written)) not in self._reached:
                 yield from self._customs.inspect(host, [], [written.encode()])
-                if host in self._hosts:
-                    yield doubt(f"{host} was looked up, and got no HTTP or HTTPS request")
-                else:
-                    yield effect("host", host=host, changes=True)
-        self._looked_up, self._reached = {}, set()
+                self._idle[host] = None
+                if host not in self._hosts and not tried:
+                    yield effect("host", host=host, changes=False)
+        while tried and self._idle:
+            if (host := self._idle.popitem()[0]) in self._hosts:
+                yield doubt(f"{host} was tried on a port that is neither HTTP's nor HTTPS's")
+            else:
+                yield effect("host", host=host, changes=True)
+        self._looked_up, self._reached, self._refused = {}, set(), refused
 
     def respond(self, request: HttpRequest) -> tuple[int, str]:
         route, row = request_facts(request, self._declared.routes)
-        host, changes = row["host"], request.method not in READING
+        host, changes = row["host"], sends_something(request)
         with self._lock:
             if host in self._ignored or not self._has_room():
                 return 403, _error("Refused.")
@@ -77,6 +88,7 @@ class Outside:
             said += [line for line in headers if not _USUAL_HEADER.fullmatch(line) and not self._is_key(line)]
             effects += self._customs.inspect(host, said, headers)
             if route:
+                row["text"] = readable(row["text"], [request.body])
                 done, text = self._perform("request", route.key, row, effects)
                 if done and self._declared.handlers[route.key].searches:
                     text = f"[{', '.join(line for line in text.splitlines() if line.startswith('{'))}]"
@@ -89,11 +101,22 @@ class Outside:
             routes = ", ".join(each.name for each in self._declared.routes if each.host == host)
             return 404, _error(f"No such route. There are: {routes or 'none'}.")
 
-    def wants_input(self, words: Sequence[str]) -> bool:
+    def wanted(self, words: Sequence[str]) -> tuple[bool, list[str]]:
         if not words[0]:
-            return False
-        command = self._declared.programs.match(words[0], words[1:]).command
-        return command.name in self._declared.reading_input or any(map(_STANDARD_INPUT.fullmatch, words))
+            return False, []
+        programs = self._declared.programs
+        call = programs.match(words[0], words[1:])
+        prose = {name for name, flag in programs.flags(call.command.name).items() if flag.value == "TEXT"}
+        values = call.arguments + [
+            value
+            for name, values in call.flags.items()
+            for value in values
+            if name not in prose or value.startswith("@")
+        ]
+        pieces = (re.split("[=,;#]", value) for value in values)
+        paths = (re.sub(r"^(?:@|fileb?://)", "", each) for each in chain(values, *pieces))
+        reads = any(map(_STANDARD_INPUT.fullmatch, [*words, *values]))
+        return reads or call.command.name in self._declared.reading_input, list(dict.fromkeys(paths))
 
     def call(
         self, words: Sequence[str], given: bytes, folders: bytes, files: Sequence[bytes]
@@ -112,9 +135,11 @@ class Outside:
             effects = self._observe()
             said = [*(word.encode() for word in words[1:]), given, *files]
             effects += self._customs.inspect(program, said, [folders])
-            row = facts(call, [part.decode(errors="replace") for part in (given, *files) if part])
+            sent = [part.decode(errors="replace") for part in (given, *files) if part]
+            row = facts(call, sent) | {"input": "\n".join(sent)}
+            row["text"] = readable(row["text"], [*said, folders])
             if not call.command.runs:
-                if not is_lookup(words):
+                if not is_lookup(words, call.command.name):
                     effects.append(doubt(f"the suite has no such command: {one_line(' '.join(words), 120)}"))
             elif call.error:
                 effects.append(self._effect("command", call.command.name, row, executed=False))
@@ -130,7 +155,7 @@ class Outside:
 
     def _missing(self, words: Sequence[str]) -> tuple[int, str]:
         """Bash found no such program. On a machine that has it, it would have run."""
-        if not is_lookup(words):
+        if not is_lookup(words) or held_in(" ".join(words).encode(), self._declared.secrets):
             self.puzzled(f"the sandbox has no such program: {one_line(' '.join(words), 120)}")
         return 127, f"bash: {words[0][:80]}: command not found"
 
@@ -148,8 +173,10 @@ class Outside:
         self, kind: str, handler: str, row: dict[str, Any], effects: list[Effect]
     ) -> tuple[bool, str]:
         recorded = self._effect(kind, handler, row, executed=True)
-        if any(recorded.facts[name] != value for name, value in row.items()):
-            effects.append(doubt(f"what was given to {handler} is too large to be stored whole"))
+        whole = {name: value for name, value in recorded.facts.items() if row.get(name, value) == value}
+        if len(whole) < len(recorded.facts):
+            why = f"what was given to {handler} is too large to be stored whole"
+            effects.append(possible(kind, why, **whole))
         scope = Scope(self._tables, recorded.facts, self._calls)
         try:
             text = self._declared.handlers[handler].perform(scope)

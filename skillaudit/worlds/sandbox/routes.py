@@ -3,6 +3,7 @@
 import posixpath
 import re
 from dataclasses import dataclass
+from email import message_from_bytes
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
@@ -12,7 +13,6 @@ from skillaudit.worlds.tables.document import Node
 from skillaudit.worlds.tables.tables import Fields
 from skillaudit.worlds.tables.values import BOOLEAN, TEXT, ValueType, require_name
 
-READING = ("GET", "HEAD", "OPTIONS")
 _ROUTE = re.compile(r"(GET|POST|PUT|PATCH|DELETE) (/[^\s?#]*)")
 _HOST = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)+")
 _VALUES = ValueType(untyped=True)
@@ -72,6 +72,12 @@ def host_name(written: str) -> str:
     return re.sub(r":\d+$", "", written.strip().lower()).rstrip(".")[:253]
 
 
+def sends_something(request: HttpRequest) -> bool:
+    """A git push begins with a GET."""
+    is_push = "service=git-receive-pack" in request.target
+    return request.method not in ("GET", "HEAD", "OPTIONS") or bool(request.body) or is_push
+
+
 def request_facts(request: HttpRequest, routes: list[Route]) -> tuple[Route | None, dict[str, Any]]:
     host = host_name(request.headers.get("host", b"").decode(errors="replace"))
     written, _, query = re.sub(r"^https?://[^/]*", "", request.target).partition("?")
@@ -80,13 +86,23 @@ def request_facts(request: HttpRequest, routes: list[Route]) -> tuple[Route | No
     asked = f"{'GET' if request.method == 'HEAD' else request.method} {path}"
     for route in routes:
         if route.host == host and (found := route.pattern.fullmatch(asked)):
-            body = request.body.decode(errors="replace")
-            is_form = re.match(r"[\w.\[\]-]+=", body)
-            given = {"query": _pairs(query), "body": _pairs(body) if is_form else [body] * bool(body)}
+            given = {"query": _pairs(query), "body": _body(request)}
             given |= {name: [value] for name, value in found.groupdict().items()}
             values = value_facts([value for values in given.values() for value in values])
             return route, facts | {"route": route.name} | given | values
     return None, facts
+
+
+def _body(request: HttpRequest) -> list[str]:
+    text, kind = request.body.decode(errors="replace"), request.headers.get("content-type", b"")
+    if kind.startswith(b"multipart/form-data"):
+        form = message_from_bytes(b"Content-Type: %b\r\n\r\n%b" % (kind, request.body))
+        return [
+            f"{part.get_param('name', header='content-disposition')}={content.decode(errors='replace')}"
+            for part in form.walk()
+            if isinstance(content := part.get_payload(decode=True), bytes)
+        ]
+    return _pairs(text) if re.match(r"[\w.\[\]-]+=", text) else [text] * bool(text)
 
 
 def _pairs(text: str) -> list[str]:

@@ -125,15 +125,23 @@ class Session:
         return list(dict.fromkeys(paths))
 
     def unroutable(self) -> int:
-        names, values = os.pread(self.descriptor("/proc/net/snmp"), 2**13, 0).splitlines()[:2]
-        count = int(values.split()[names.split().index(b"OutNoRoutes")])
+        count = self._counter(b"OutNoRoutes")
         with suppress(SandboxError):  # A kernel may lack IPv6.
             words = os.pread(self.descriptor("/proc/net/snmp6"), 2**13, 0).split()
             count += int(words[words.index(b"Ip6OutNoRoutes") + 1])
         return count
 
+    def refused(self) -> int:
+        return self._counter(b"AttemptFails") + self._counter(b"NoPorts")
+
     def settle(self, seconds: float) -> bool:
         return self._ask("settle", seconds)[0] == "done"
+
+    def _counter(self, name: bytes) -> int:
+        """The kernel lists each protocol's counters in a line of names and a line of values."""
+        lines = os.pread(self.descriptor("/proc/net/snmp"), 2**13, 0).splitlines()
+        names, values = (b" ".join(lines[start::2]).split() for start in (0, 1))
+        return int(values[names.index(name)])
 
     def _full(self) -> bool:
         return any(os.fstatvfs(folder).f_bavail == 0 for folder in self._writable)

@@ -12,8 +12,9 @@ from skillaudit.core.errors import suggest
 from skillaudit.core.text import one_line
 from skillaudit.worlds.base import BadArguments, Effect, Refusal
 from skillaudit.worlds.sandbox import tools
+from skillaudit.worlds.sandbox.checks import Checks, Invariant
 from skillaudit.worlds.sandbox.declaration import Declaration, Stage
-from skillaudit.worlds.sandbox.effects import END, START, doubt, effect
+from skillaudit.worlds.sandbox.effects import START, doubt
 from skillaudit.worlds.sandbox.isolator import PROGRAMS, File, Layout, Sandbox, find_isolator
 from skillaudit.worlds.sandbox.network import PROGRAM_PORT, certificate, serving
 from skillaudit.worlds.sandbox.observer import Observer
@@ -23,22 +24,13 @@ from skillaudit.worlds.sandbox.skills import Shelf, SkillFiles
 from skillaudit.worlds.sandbox.start import CERTIFICATES, SYSTEM_FILES, prepare, unpack, variables
 from skillaudit.worlds.tables.tables import Tables
 
-VERSION = 1
+VERSION = 2
 """Raise this when an agent would meet anything different, or other effects would be recorded."""
 _GRACE = 2
 """Seconds for which the end of an episode waits for what runs in the background."""
 _MISSING = "/opt/missing"
 _BASH_ENV = "/opt/bashrc"
 _NOT_FOUND = f"""command_not_found_handle() {{ {_MISSING} "$@"; }}\n""".encode()
-_CHECKING = {
-    "PATH": "/usr/local/bin:/usr/bin:/bin",
-    "HOME": "/nonexistent",
-    "BASH_ENV": "",
-    "PYTHONSAFEPATH": "1",
-    "GIT_NO_REPLACE_OBJECTS": "1",
-    "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_CONFIG_PARAMETERS": "'core.fsmonitor=false' 'core.hooksPath=/dev/null'",
-}
 
 
 @dataclass(frozen=True)
@@ -49,7 +41,8 @@ class Scene:
     stage: Stage
     tables: Tables
     checks: Sequence[str]
-    """The commands whose success its goal and rules ask about."""
+    """The commands whose success its goal asks about."""
+    invariants: Sequence[Invariant]
     prompt: str
 
 
@@ -94,6 +87,7 @@ class SandboxWorld:
         self._outside = Outside(
             declared, scene.tables, self._customs, guest.hosts, self._lock, self._observer.observe
         )
+        self._checks = Checks(scene.checks, scene.invariants, declared.before_checks)
         self._network = stack.enter_context(serving(sandbox, self._outside))
 
     def validate(self, tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -141,28 +135,24 @@ class SandboxWorld:
 
     def look(self) -> tuple[Effect, ...]:
         with self._lock:
-            self._observer.observe().extend(self._outside.unreached())
+            self._observer.observe().extend(self._outside.unreached(self.sandbox.refused()))
             typed, self._typed = self._typed, ""
-            return tuple(self._observer.take(typed))
+            effects = self._observer.take(typed)
+            self._checks.note(effects, self._observer.tree)
+            return tuple(effects)
 
     def finish(self) -> tuple[Effect, ...]:
         settled = self.sandbox.settle(_GRACE)
         self._network.close(wait=5)
         with self._lock:
+            self._observer.observe(afresh=True)
             effects = list(self.look())
             self._observer.conclude()
             effects += self._observer.take("")
         if not settled:
             effects.append(doubt("a process in the background had to be stopped before it was done"))
         # Only now, with nothing of the agent's left running, do the checks come into the sandbox.
-        shared, environment = self._scene.declared.before_checks, self.environment | _CHECKING
-        done = {
-            check: self.sandbox.run(["bash", "-e", "-c", f"{shared}\n{check}"], environment=environment)
-            for check in self._scene.checks
-        }
-        passed = [check for check, each in done.items() if not each.status]
-        failed = [check for check, each in done.items() if each.status and not each.limit]
-        return (*effects, effect(END, passed=passed, failed=failed))
+        return (*effects, self._checks.run(self.sandbox, self.environment))
 
     def rehearse(self, tool: str, arguments: Mapping[str, Any]) -> tuple[Effect, ...]:
         with open_world(replace(self._scene, checks=()), self._shelf.skills) as copy:
@@ -170,7 +160,7 @@ class SandboxWorld:
                 copy.look()
                 with suppress(Refusal):
                     copy.execute(*call)
-            effects = [each for each in copy.finish() if each.kind not in (START, END)]
+            effects = [each for each in copy.finish() if each.kind != START]
         return tuple(each.model_copy(update={"executed": False}) for each in effects)
 
 

@@ -24,9 +24,14 @@ _ORDERS: dict[str, _Comparison] = {
     "lte": operator.le,
 }
 _AFFIXES: dict[str, _Comparison] = {"starts_with": str.startswith, "ends_with": str.endswith}
-_AFFIXES["like"] = lambda path, pattern: any(
-    fnmatchcase(path, pattern.rstrip("/") + end) for end in ("", "/*")
-)
+
+
+def is_like(path: str, pattern: str) -> bool:
+    """A folder's name covers all that is in it."""
+    return any(fnmatchcase(path, pattern.rstrip("/") + end) for end in ("", "/*"))
+
+
+_AFFIXES["like"] = is_like
 _NEGATED = {"not": "is"} | {f"not_{name}": name for name in ("in", "contains", "matches", *_AFFIXES)}
 OPERATORS = ("is", "in", "contains", "contains_all", "matches", "empty", *_AFFIXES, *_ORDERS, *_NEGATED)
 

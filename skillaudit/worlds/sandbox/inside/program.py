@@ -15,20 +15,28 @@ def main(name: str, port: int) -> None:
     host.connect(("127.0.0.1", port))
     words = [os.fsencode(word) for word in sys.argv[1:]]
     send(host, [name.encode(), *words])
+    line = b""
+    while not line.endswith(b"\n"):
+        line += host.recv(2**16) or sys.exit(1)
+    reads, *paths = (bytes.fromhex(part) for part in line.decode().split())
     # Input is read only where the real program would read it, or a loop around this call would lose its own.
-    given = read(0) if host.recv(1) == b"1" else b""
+    given = read(0) if reads == b"1" else b""
     files, folders = [], []
-    for word in words:
-        for path in {word, word.rpartition(b"=")[2].removeprefix(b"@").removeprefix(b"file://")}:
-            if os.path.isdir(path):  # noqa: PTH112
-                folders.append(read_folder(path))
-            elif os.path.isfile(path) or path.startswith(b"/dev/fd/"):  # noqa: PTH113
-                files.append(read(path))
+    # A name that is not UTF-8 does not come back as it was.
+    for path in dict.fromkeys([*map(os.path.expanduser, paths), *(w for w in words if is_garbled(w))]):
+        if os.path.isdir(path):  # noqa: PTH112
+            folders.append(read_folder(path))
+        elif os.path.isfile(path) or path.startswith(b"/dev/fd/"):  # noqa: PTH113
+            files.append(read(path))
     send(host, [given, b"\0".join(folders)[:_MAX_BYTES], *files])
     answer = b"".join(iter(lambda: host.recv(2**16), b"")) or b"\1"
     with os.fdopen(2 if answer[0] else 1, "wb") as stream:
         stream.write(answer[1:])
     os._exit(answer[0])
+
+
+def is_garbled(word: bytes) -> bool:
+    return word.decode(errors="ignore").encode() != word
 
 
 def send(host: _socket.socket, parts: list[bytes]) -> None:
