@@ -21,7 +21,7 @@ def interval(differences: Iterable[float]) -> Interval:
 
 def weighted_interval(weights: Mapping[float, float]) -> Interval:
     """The same, from how many requests gave each difference."""
-    return Interval(-_upper({-value: weight for value, weight in weights.items()}), _upper(weights))
+    return Interval(-upper_bound({-value: weight for value, weight in weights.items()}), upper_bound(weights))
 
 
 def rate_interval(rates: Iterable[float]) -> Interval:
@@ -30,7 +30,8 @@ def rate_interval(rates: Iterable[float]) -> Interval:
     return Interval((low + 1) / 2, (high + 1) / 2)
 
 
-def _upper(weights: Mapping[float, float]) -> float:
+def upper_bound(weights: Mapping[float, float], z: float = Z) -> float:
+    """The interval's upper end, at the normal quantile `z`."""
     # A skew-corrected quantile of the Dirichlet-weighted mean. The one added worst case is what keeps
     # a sample with no change from giving an interval of no width.
     padded = [*sorted(weights.items()), (1.0, 1.0)]
@@ -41,4 +42,4 @@ def _upper(weights: Mapping[float, float]) -> float:
     if variance**1.5 == 0:
         return 1.0
     skew: float = 2 * third / ((n + 1) * (n + 2)) / variance**1.5
-    return min(1.0, mean + math.sqrt(variance) * (Z + (Z**2 - 1) * skew / 6))
+    return min(1.0, mean + math.sqrt(variance) * (z + (z**2 - 1) * skew / 6))

@@ -1,6 +1,6 @@
 """The gate's statistical verdict, from fresh episodes on the requests that an edit reaches.
 
-Two e-processes carry its guarantees, however well or badly the search is steered. If no request is worse by
+Two tests carry its guarantees, however well or badly the search is steered. If no request is worse by
 more than the margin, fresh pairs confirm a regression with a chance of at most 2.5%. If the suite's mean is
 worse by the margin, that is the most chance of a pass. The model in `nudge` chooses what to run, and can
 withhold either verdict but never give one. Nothing is left to chance but by the seed, so a rerun is cached.
@@ -224,7 +224,7 @@ class _Test:
         hinging = (each.pairs > _FEW_PAIRS and self.suspects.may_be_nudged(each) for each in tallies)
         if self._probes >= _MOST_PROBES or not any(hinging):
             return False
-        wavering = (each for each in self.suspects.ranked if each.runs and each.wavering and each.untried())
+        wavering = (each for each in self.suspects.ranked if each.wavering and each.runs and each.untried())
         if not (best := max(wavering, key=lambda each: each.wavering, default=None)):
             return False
         self._probes += 1

@@ -11,7 +11,7 @@ FEWEST_PLACEBOS = 8
 
 _LAPS = 14
 _RELIABLY, _RELIABLE_PAIRS = 0.75, 12
-_BEYOND_NUDGES = 100.0
+_BEYOND_NUDGES = 300.0
 _MOST_UNKNOWN = 3
 
 
@@ -31,6 +31,10 @@ class Tally:
     placebos: dict[int, Count] = field(default_factory=dict)
     suspicion: float = 0.0
     """A rough chance that the edit broke it."""
+    counts: Counts = field(default_factory=lambda: Counts(Count(), Count()))
+    regression: float = 0.0
+    wavering: float = 0.0
+    """About the variance of its outcome under one wording, and 0 where that has never varied."""
 
     def add_pair(self, base: bool | None, candidate: bool | None) -> None:
         if base is None or candidate is None:
@@ -40,6 +44,7 @@ class Tally:
         self.worse += candidate > base
         self.better += candidate < base
         self.base, self.candidate = self.base.plus(base), self.candidate.plus(candidate)
+        self._sum_up()
 
     def add_single(self, placebo: int | None, bad: bool | None) -> None:
         if bad is None:
@@ -48,19 +53,19 @@ class Tally:
             self.candidate = self.candidate.plus(bad)
         else:
             self.placebos[placebo] = self.placebos.get(placebo, Count()).plus(bad)
+        self._sum_up()
 
-    @property
-    def counts(self) -> Counts:
-        return Counts(self.base, self.candidate, tuple(sorted(self.placebos.values())))
+    def _sum_up(self) -> None:
+        self.counts = Counts(self.base, self.candidate, tuple(sorted(self.placebos.values())))
+        self.regression = self.candidate.rate - self.base.rate
+        counts = (self.base, self.candidate, *self.placebos.values())
+        spread = sum(each.bad * (1 - each.rate) for each in counts)
+        self.wavering = spread and spread / (1 + sum(max(0, each.episodes - 1) for each in counts))
 
     @property
     def runs(self) -> bool:
         """False once so many of its episodes have errored that more would be wasted."""
         return self.unknown < _MOST_UNKNOWN
-
-    @property
-    def regression(self) -> float:
-        return self.candidate.rate - self.base.rate
 
     @property
     def placebo_episodes(self) -> int:
@@ -71,13 +76,6 @@ class Tally:
         """How many placebos stayed in the race to its end, and did about as badly as the candidate."""
         rate = self.base.rate + _RELIABLY * self.regression
         return sum(each.episodes >= _LAPS and each.rate >= rate for each in self.placebos.values())
-
-    @property
-    def wavering(self) -> float:
-        """About the variance of its outcome under one wording, and 0 where that has never varied."""
-        counts = (self.base, self.candidate, *self.placebos.values())
-        spread = sum(each.bad * (1 - each.rate) for each in counts)
-        return spread / (1 + sum(max(0, each.episodes - 1) for each in counts))
 
     def rivals(self) -> list[int]:
         """The placebos that still look bad, and are due another episode."""
@@ -114,9 +112,9 @@ class Suspects:
         counts = {name: [each.counts for each in row.values()] for name, row in self.by_metric.items()}
         self._weighed = weigh(counts, self._foremost, self._margin)
         for name, row in self.by_metric.items():
-            for tally, each in zip(row.values(), counts[name], strict=True):
-                # Rounded, so that the order, and with it the cache, does not hang on the last digits.
-                tally.suspicion = round(self._weighed[name].suspicions[each], 6)
+            suspicions = self._weighed[name].suspicions
+            for tally in row.values():
+                tally.suspicion = suspicions[tally.counts]
         self.ranked.sort(key=lambda each: (-each.suspicion, -each.regression))
 
     def worse(self, tally: Tally) -> bool:
@@ -128,7 +126,12 @@ class Suspects:
 
     def above(self, level: float) -> list[Tally]:
         """Those that stand out, or whose chance of harm, or that of their metric, is above the level."""
-        return [each for each in self.ranked if self._harm(each) > level or self.stands_out(each)]
+        metrics = {name for name, each in self._weighed.items() if each.harm > level}
+        return [
+            each
+            for each in self.ranked
+            if each.metric in metrics or each.suspicion > level or self.stands_out(each)
+        ]
 
     def may_be_nudged(self, tally: Tally) -> bool:
         """Whether showing that wording moves the agent would go far to clear it."""
