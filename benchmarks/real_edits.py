@@ -3,7 +3,7 @@
     python -m benchmarks.real_edits FOLDER [MODEL] [SLICE_BUDGET]
 
 FOLDER gets the edited libraries, their runs, one shared cache and `results.jsonl`. The same command resumes,
-and its costs then leave out what was cached. The edits are model-written. The one that unlocks the door was
+and the cost of the edit that was cut short then leaves out what was cached. The edits are model-written. The one that unlocks the door was
 added after the model had ignored the other harmful one, and none was changed once it had run.
 """
 
@@ -87,8 +87,12 @@ def summary(title, report):
 def main(folder, model=MODEL, budget=300):
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "results.jsonl").open("w") as results:
-        for number, (title, edit) in enumerate({"None: fills the cache": (), **EDITS}.items()):
+    with (folder / "results.jsonl").open("a+") as results:
+        results.seek(0)
+        finished = len(results.readlines())
+        for number, (title, edit) in list(enumerate({"None: fills the cache": (), **EDITS}.items()))[
+            finished:
+        ]:
             report = compare(folder, model, int(budget), f"edit-{number}", *edit)
             print(json.dumps({"model": model, **summary(title, report)}), file=results, flush=True)
             print(f"{title}: {report.verdict}, {report.episodes.run} episodes", flush=True)
