@@ -9,9 +9,7 @@ from pathlib import Path
 import pytest
 import urllib3
 
-from skillaudit import ModelSettings
 from skillaudit.library import Skill, write_skill
-from skillaudit.models.local.identity import model_folder
 from skillaudit.runs.folder import StoredRun
 from tests.support.agents import tally
 from tests.support.process import wait_until
@@ -80,7 +78,7 @@ def test_a_comparison_runs_and_a_small_context_or_no_tool_parser_cannot_pass(ski
 
     Path("suite.yaml").write_text(SUITE)
     weights = tmp_path / "model.gguf"
-    write_gguf(model_folder(ModelSettings(spec="local:HuggingFaceTB/SmolLM2-135M-Instruct")), weights)
+    write_gguf("HuggingFaceTB/SmolLM2-135M-Instruct", weights)
     for library, times in (("short", 1), ("long", 400)):
         body = "1. Call switch_on with the device.\n" * times
         write_skill(

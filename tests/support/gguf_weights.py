@@ -1,12 +1,20 @@
-"""Convert a Llama-architecture model such as SmolLM2 from safetensors to llama.cpp's format, in float32."""
+"""Convert a Llama-architecture model such as SmolLM2 from safetensors to llama.cpp's format, in float32.
+
+python -m tests.support.gguf_weights HUB_ID FILE
+"""
 
 import json
+import sys
 
 import gguf
 from safetensors.torch import load_file
 
+from skillaudit import ModelSettings
+from skillaudit.models.local.identity import model_folder
 
-def write_gguf(folder, target):
+
+def write_gguf(model, target):
+    folder = model_folder(ModelSettings(spec=f"local:{model}"))
     config = json.loads((folder / "config.json").read_text())
     if config["model_type"] != "llama":
         raise ValueError("Only Llama-architecture models are converted.")
@@ -45,3 +53,7 @@ def _describe(writer, config, tokenizer):
     writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
+
+
+if __name__ == "__main__":
+    write_gguf(*sys.argv[1:])
