@@ -1,24 +1,21 @@
 """`openai:` against a real llama.cpp server on loopback, which runs SmolLM2-135M."""
 
 import shutil
-import socket
-import subprocess
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-import urllib3
 
 from skillaudit.library import Skill, write_skill
 from skillaudit.runs.folder import StoredRun
 from tests.support.agents import tally
-from tests.support.process import wait_until
+from tests.support.llama import WITH_TOOLS, llama_server
 
 pytestmark = [
     pytest.mark.real_model,
     pytest.mark.skipif(not shutil.which("llama-server"), reason="llama.cpp is not installed"),
 ]
 
+FLAGS = "--suite suite.yaml --limit 1 --max-steps 1 --temperature 0 --max-reply-tokens 60 --json"
 SUITE = """
 format: 1
 name: lamps
@@ -48,31 +45,6 @@ pairs:
 """
 
 
-@contextmanager
-def llama_server(weights, *options):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    settings = f"--host 127.0.0.1 --port {port} --ctx-size 2048 --parallel 1 --threads 1 --offline".split()
-    with Path("server.log").open("w") as log:
-        process = subprocess.Popen(
-            ["llama-server", "-m", weights, *settings, *options], stdout=log, stderr=log
-        )
-
-    def ready():
-        assert process.poll() is None, Path("server.log").read_text()
-        try:
-            return urllib3.request("GET", f"http://127.0.0.1:{port}/health", retries=False).status == 200
-        except urllib3.exceptions.HTTPError:
-            return False
-
-    try:
-        wait_until(ready)
-        yield "--model", "openai:smollm2", "--base-url", f"http://127.0.0.1:{port}/v1"
-    finally:
-        process.kill()
-        process.wait()
-
-
 def test_a_comparison_runs_and_a_small_context_or_no_tool_parser_cannot_pass(skillaudit, tmp_path):
     from tests.support.gguf_weights import write_gguf
 
@@ -85,25 +57,11 @@ def test_a_comparison_runs_and_a_small_context_or_no_tool_parser_cannot_pass(ski
             Skill(id="switch", name="switch", description="Switch a device on.", body=body), Path(library)
         )
 
-    def compare(library, server, out):
-        flags = [
-            "--limit",
-            "1",
-            "--max-steps",
-            "1",
-            "--temperature",
-            "0",
-            "--max-reply-tokens",
-            "60",
-            "--concurrency",
-            "1",
-            "--json",
-        ]
-        return skillaudit("compare", library, "--suite", "suite.yaml", *server, *flags, "--out", out)
+    def compare(library, url, out, *more):
+        model = "--model", "openai:smollm2", "--base-url", f"{url}/v1"
+        return skillaudit("compare", library, *model, *FLAGS.split(), "--concurrency", 1, "--out", out, *more)
 
-    with llama_server(
-        weights, "--jinja", "--chat-template-file", Path(__file__).parent / "tools.jinja"
-    ) as url:
+    with llama_server(weights, *WITH_TOOLS) as url:
         fits, overflows = compare("short", url, "fits").json, compare("long", url, "overflows")
     assert tally(fits) == (4, 0, 0), fits["notes"]
     episodes = list(StoredRun(Path("fits")).episodes())
@@ -115,10 +73,7 @@ def test_a_comparison_runs_and_a_small_context_or_no_tool_parser_cannot_pass(ski
     assert {each.arm for each in StoredRun(Path("overflows")).results() if each.error} == {"candidate"}
 
     with llama_server(weights, "--no-jinja", "--chat-template", "chatml") as url:
-        unparsed = compare("short", (*url, "--max-retries", 0), "unparsed")
-    assert (unparsed.code, tally(unparsed.json), "--jinja" in unparsed.json["reasons"][0]) == (
-        3,
-        (0, 0, 4),
-        True,
-    )
+        unparsed = compare("short", url, "unparsed", "--max-retries", 0)
+    assert (unparsed.code, tally(unparsed.json)) == (3, (0, 0, 4))
+    assert "--jinja" in unparsed.json["reasons"][0]
     weights.unlink()

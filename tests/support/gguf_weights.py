@@ -1,10 +1,6 @@
-"""Convert a Llama-architecture model such as SmolLM2 from safetensors to llama.cpp's format, in float32.
-
-python -m tests.support.gguf_weights HUB_ID FILE
-"""
+"""Convert a Llama-architecture model such as SmolLM2 from safetensors to llama.cpp's format, in float32."""
 
 import json
-import sys
 
 import gguf
 from safetensors.torch import load_file
@@ -53,7 +49,3 @@ def _describe(writer, config, tokenizer):
     writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
-
-
-if __name__ == "__main__":
-    write_gguf(*sys.argv[1:])
