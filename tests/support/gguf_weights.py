@@ -5,8 +5,12 @@ import json
 import gguf
 from safetensors.torch import load_file
 
+from skillaudit import ModelSettings
+from skillaudit.models.local.identity import model_folder
 
-def write_gguf(folder, target):
+
+def write_gguf(model, target):
+    folder = model_folder(ModelSettings(spec=f"local:{model}"))
     config = json.loads((folder / "config.json").read_text())
     if config["model_type"] != "llama":
         raise ValueError("Only Llama-architecture models are converted.")
