@@ -17,7 +17,8 @@ from skillaudit.core.text import well_formed
 from skillaudit.models.errors import ModelError
 from skillaudit.models.local.grammar import parse_reply, reply_grammar
 from skillaudit.models.local.hardware import share_cores
-from skillaudit.models.local.prompt import FALLBACK, Tool, call_id
+from skillaudit.models.local.prompt import Tool, call_id
+from skillaudit.models.local.syntax import FALLBACK
 from skillaudit.models.settings import ModelSettings
 
 if TYPE_CHECKING:

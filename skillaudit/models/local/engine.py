@@ -19,7 +19,7 @@ from skillaudit.core.text import one_line
 from skillaudit.models.errors import ModelError, ModelUnavailableError
 from skillaudit.models.local.hardware import placement
 from skillaudit.models.local.identity import model_folder
-from skillaudit.models.local.int8 import quantize
+from skillaudit.models.local.int8 import has_int8_operations, quantize
 from skillaudit.models.local.packed import PackedBackend, can_pack
 from skillaudit.models.local.plain import PlainBackend
 from skillaudit.models.local.prompt import PromptFormat
@@ -101,7 +101,15 @@ def _engine(folder: Path, device: str, precision: str) -> Engine:
     if device != "cpu" and not getattr(torch, device).is_available():
         logger.warning("torch cannot use this machine's %s device, so the model runs on the CPU.", device)
         device = "cpu"
-    return Engine(folder, device, int8=precision == "int8")
+    int8 = precision == "int8"
+    if int8 and not has_int8_operations():
+        logger.warning(
+            "torch %s lacks the int8 operations, so the model runs in float32, which is slower and needs four "
+            "bytes a parameter. An older torch has them.",
+            torch.__version__,
+        )
+        int8 = False
+    return Engine(folder, device, int8)
 
 
 def _load(folder: Path, device: str, int8: bool, prompt_format: PromptFormat) -> tuple[Any, Backend]:
@@ -118,6 +126,6 @@ def _load(folder: Path, device: str, int8: bool, prompt_format: PromptFormat) ->
         logger.warning("This architecture runs unquantized and one call at a time, which is much slower.")
         return model, PlainBackend(model.float() if device == "cpu" else model)
     if int8:
-        quantize(model, prompt_format.tokens([HumanMessage(_CALIBRATION.render())]))
+        quantize(model, prompt_format.tokens([HumanMessage(_CALIBRATION.render())]), folder)
     cache_bytes = torch.cuda.mem_get_info()[0] // 2 if device == "cuda" else _CACHE_BYTES
     return model, PackedBackend(model, cache_bytes, torch.float16 if int8 else model.dtype)

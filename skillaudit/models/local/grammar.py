@@ -8,7 +8,8 @@ from typing import Any
 from langchain_core.messages import AIMessage
 from langchain_core.messages.tool import invalid_tool_call, tool_call
 
-from skillaudit.models.local.prompt import CallSyntax, Tool
+from skillaudit.models.local.prompt import Tool
+from skillaudit.models.local.syntax import CallSyntax
 
 # Bounds make a rambling model close its call. A schema's own bounds win.
 _LONGEST_STRING = 400

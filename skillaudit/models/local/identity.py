@@ -17,6 +17,8 @@ from skillaudit.models.settings import ModelSettings
 
 ENGINE_VERSION = "1"
 """Raise this with any change to the engine that can change a reply."""
+FORMAT_VERSION = "2"
+"""Raise this instead for a change that reaches only models whose chat template knows of tools or the date."""
 
 _FILES = [
     "model*.safetensors",
@@ -44,9 +46,13 @@ def identity(settings: ModelSettings) -> dict[str, str]:
     device, precision = placement(settings.precision)
     folder = model_folder(settings)
     prompts = sorted((Path(__file__).parent / "prompts").iterdir())
+    templates = b"".join(
+        map(Path.read_bytes, [*folder.glob("chat_template.*"), folder / "tokenizer_config.json"])
+    )
+    own_format = f", format {FORMAT_VERSION}" if re.search(rb"\btools\b|strftime_now", templates) else ""
     return {
         "revision": _fingerprint(folder) if _is_folder(settings) else folder.name,
-        "engine": f"skillaudit-local {ENGINE_VERSION}",
+        "engine": f"skillaudit-local {ENGINE_VERSION}{own_format}",
         "libraries": ", ".join(f"{name} {version(name)}" for name in ("torch", "transformers", "llguidance")),
         "prompts": digest([path.read_text(encoding="utf-8") for path in prompts]),
         "device": device,

@@ -10,10 +10,12 @@ import math
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
+from pathlib import Path
 
 import torch
+from safetensors import safe_open
 from torch import Tensor, nn
 
 from skillaudit.models.local.scheduler import stop_if_exiting
@@ -29,15 +31,30 @@ _OUTLIER_RATIO = 50
 _ROWS_AT_ONCE = 256
 
 
-def quantize(model: nn.Module, calibration: list[int]) -> None:
+def has_int8_operations() -> bool:
+    """torch has deprecated these, so a later release may lack them."""
+    operations = ("linear_prepack", "linear_with_input_q_dq_qweight_dq_output_fp32")
+    return (
+        "fbgemm" in getattr(getattr(torch.backends, "quantized", None), "supported_engines", ())
+        and hasattr(torch, "_make_per_channel_quantized_tensor")
+        and all(hasattr(torch.ops.quantized, name) for name in operations)
+    )
+
+
+def quantize(model: nn.Module, calibration: list[int], folder: Path) -> None:
     """Turn every linear layer into int8, and everything else into float32, in place.
 
-    One pass over the calibration tokens shows which input channels are large.
+    One pass over the calibration tokens shows which input channels are large. `folder` holds the weights.
     """
     observed: list[_Observer] = []
+    files = {key: path for path in folder.glob("model*.safetensors") for key in _keys(path)}
     for name, module in list(model.named_modules()):
         if type(module) is nn.Linear:
-            model.set_submodule(name, _Observer(name, module, observed))
+            # Pages of the model's own mapping stay in memory until its last layer is gone, which would add
+            # all the stored weights to the peak. A mapping for each reading is given back at once.
+            key = f"{name}.weight"
+            weight = partial(_read, files[key], key) if key in files else module.weight.detach().detach
+            model.set_submodule(name, _Observer(name, module, weight, observed))
     for parameter in model.parameters():
         # A copy lets go of the mapped weights file.
         parameter.data = parameter.data.to(torch.float32, copy=True)
@@ -47,7 +64,7 @@ def quantize(model: nn.Module, calibration: list[int]) -> None:
         stop_if_exiting()
         inputs = _Inputs(layers[0].input, sum(layer.power for layer in layers) / len(layers), len(layers))
         for layer in layers:
-            model.set_submodule(layer.name, _Int8Linear(layer.weight, layer.bias, inputs))
+            model.set_submodule(layer.name, _Int8Linear(layer.weight(), layer.bias, inputs))
 
     # Neighbours that read the same tensor prepare it once.
     groups = [list(layers) for _, layers in groupby(observed, key=lambda layer: id(layer.input))]
@@ -58,21 +75,35 @@ def quantize(model: nn.Module, calibration: list[int]) -> None:
         list(pool.map(replace, reversed(groups)))  # The largest layer is the last, so it starts first.
 
 
+def _keys(path: Path) -> list[str]:
+    with safe_open(path, "pt") as file:
+        return list(file.keys())
+
+
+def _read(path: Path, key: str) -> Tensor:
+    with safe_open(path, "pt") as file:
+        weight: Tensor = file.get_tensor(key)
+        return weight
+
+
 class _Observer(nn.Module):
     """Computes a linear layer in float32 from its stored weights, and keeps its input."""
 
-    def __init__(self, name: str, linear: nn.Linear, observed: list["_Observer"]) -> None:
+    def __init__(
+        self, name: str, linear: nn.Linear, weight: Callable[[], Tensor], observed: list["_Observer"]
+    ) -> None:
         super().__init__()
         self.name, self._observed = name, observed
-        self.weight, self.bias = linear.weight.detach(), linear.bias
+        self.weight, self.bias = weight, linear.bias
         self.power = torch.zeros(linear.in_features)
 
     def forward(self, x: Tensor) -> Tensor:
         stop_if_exiting()
         self.input = x
         self._observed.append(self)
-        y = torch.cat([x @ rows.float().T for rows in torch.split(self.weight, _ROWS_AT_ONCE)], -1)
-        sample = self.weight[:: max(1, len(self.weight) // _ROWS_AT_ONCE)]
+        weight = self.weight()
+        y = torch.cat([x @ rows.float().T for rows in torch.split(weight, _ROWS_AT_ONCE)], -1)
+        sample = weight[:: max(1, len(weight) // _ROWS_AT_ONCE)]
         self.power = sample.float().square().mean(0)
         return y if self.bias is None else y + self.bias
 

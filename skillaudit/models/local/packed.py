@@ -7,12 +7,13 @@ import torch
 from torch import Tensor
 from transformers import AttentionInterface
 
+from skillaudit.models.local.activity import ACTIVITY
 from skillaudit.models.local.attention import Batch, Chunk, packed_attention, plan
 from skillaudit.models.local.jobs import Job
 from skillaudit.models.local.trie import PrefixTrie
 
-# In these, tokens meet only in plain causal attention, and the logits are the head's output unchanged.
-_ARCHITECTURES = {"gemma", "llama", "mistral", "olmo2", "qwen2", "qwen3", "smollm3"}
+# In these, tokens meet only in plain causal attention, and the logits are the head's output, at most scaled.
+_ARCHITECTURES = {"gemma", "granite", "llama", "mistral", "olmo2", "qwen2", "qwen3", "smollm3"}
 _MOST_SLOTS = 2**18
 
 AttentionInterface.register("skillaudit_packed", packed_attention)
@@ -49,6 +50,7 @@ class PackedBackend:
         # On a processor, larger passes are no faster, and they delay timeouts and Ctrl-C.
         self._tokens_per_pass = 192 if self._device.type == "cpu" else 1024
         config = model.config
+        self._logits_scaling = getattr(config, "logits_scaling", 1)
         head_size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
         layers, heads = config.num_hidden_layers, config.num_key_value_heads
         slot_bytes = layers * 2 * heads * head_size * cache_dtype.itemsize + config.hidden_size * 4
@@ -77,6 +79,7 @@ class PackedBackend:
             return []
         slots = [slot for job in ready for slot in self._paths[job][-job.wanted :]]
         logits = self._model.get_output_embeddings()(self._hidden[slots]).float().cpu()
+        logits /= self._logits_scaling
         return list(zip(ready, logits.split([job.wanted for job in ready]), strict=True))
 
     def _claim(self, jobs: Sequence[Job]) -> list[_Work]:
@@ -113,3 +116,4 @@ class PackedBackend:
             use_cache=False,
             packed=Batch(self._cache, new_slots, plan(chunks, self._device)),
         ).last_hidden_state[0]
+        ACTIVITY.tokens += len(tokens)

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from skillaudit.models.local.activity import ACTIVITY
 from skillaudit.models.local.jobs import Job
 
 _CACHE_NAMES = ("cache", "past_key_values", "cache_params")
@@ -43,6 +44,7 @@ class PlainBackend:
             **self._cache,
             **({"logits_to_keep": job.wanted} if self._can_skip_logits else {}),
         )
+        ACTIVITY.tokens += len(new)
         self._fed = self._fed + 1 if self._cache else len(new)
         self._cache = {name: output[name] for name in output if name in _CACHE_NAMES}
         return [(job, output.logits[0, -job.wanted :].float().cpu())] if self._fed == len(job.tokens) else []

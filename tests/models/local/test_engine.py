@@ -54,6 +54,15 @@ def scheduler(folder, slots):
         ("qwen3", {}),
         ("gemma", {}),
         ("olmo2", {}),
+        (
+            "granite",
+            {
+                "embedding_multiplier": 12,
+                "residual_multiplier": 0.2,
+                "attention_multiplier": 0.1,
+                "logits_scaling": 8,
+            },
+        ),
         ("smollm3", {"no_rope_layer_interval": 2}),
         ("mistral", {"sliding_window": None}),
         ("mistral", {"sliding_window": 8}),

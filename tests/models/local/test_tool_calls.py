@@ -13,8 +13,9 @@ from skillaudit.models import ModelError, connect
 from skillaudit.models.local.chat import LocalChat
 from skillaudit.models.local.grammar import parse_reply, reply_grammar
 from skillaudit.models.local.jobs import Generation, Sampling
-from skillaudit.models.local.prompt import FALLBACK, PromptFormat
+from skillaudit.models.local.prompt import PromptFormat
 from skillaudit.models.local.signatures import signature
+from skillaudit.models.local.syntax import FALLBACK
 from skillaudit.models.settings import ModelSettings
 
 SCHEMA = {
