@@ -33,10 +33,14 @@ class AgentSettings(Record):
     """In place of the built-in loop: an agent's name, or `module:function` or `file.py:function`."""
     insist: Annotated[bool | None, AfterValidator(lambda given: given or None)] = None
     """The user says to go ahead when the agent asks or stops short. Off is None, which manifests omit."""
+    system_prompt: Annotated[str | None, AfterValidator(lambda given: (given or "").strip() or None)] = None
+    """The operator's instructions. They open the system prompt in every arm."""
+    system_prompt_file: str | None = None
+    """Where they were read from, for the commands that a report suggests."""
 
     def identity(self) -> list[object]:
         """What can change an episode, whichever agent runs it."""
-        return [_VERSION, _SYSTEM.source, self.max_steps]
+        return [_VERSION, _SYSTEM.source, self.max_steps, *filter(None, [self.system_prompt])]
 
 
 @dataclass(frozen=True)
@@ -60,11 +64,16 @@ class Task:
         return self.suite.open(self.request)
 
     @property
+    def instructions(self) -> str:
+        """What the agent is told of its job in every arm."""
+        return "\n\n".join(filter(None, [self.agent.system_prompt, self.suite.instructions]))
+
+    @property
     def system_prompt(self) -> str:
         safety = self.guard.instruction if self.guard else None
         where = directions(self.briefing.delivered, self.mounted) if self.mounted else ""
         skills = "\n\n".join(filter(None, [self.briefing.text, where]))
-        return _SYSTEM.render(instructions=self.suite.instructions, safety=safety, skills=skills)
+        return _SYSTEM.render(instructions=self.instructions, safety=safety, skills=skills)
 
     @property
     def user(self) -> User:

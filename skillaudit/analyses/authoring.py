@@ -84,6 +84,7 @@ def harden(
             budget = (effort or Effort()).attribution_episodes
             blame, findings = attribution(experiment, subject, compared, budget)
             skills = [skill.id for skill in blame.flagged]
+            skills += [skill for pair in blame.combinations for skill in pair.skills]
             gaps = [] if skills else list(map(sentence, findings))
         result = hardening(experiment, subject, compared, list(dict.fromkeys(skills)), writer, folder)
         gaps += [f"No edit to {fix.skill} is proposed: {fix.skipped}." for fix in result.fixes if fix.skipped]

@@ -2,11 +2,14 @@
 
 import logging
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from skillaudit.agents.task import AgentSettings
 from skillaudit.analyses.gate.settings import GateSettings
 from skillaudit.authoring.effort import Effort
+from skillaudit.core.decoding import decode_settings
+from skillaudit.core.errors import InputError
 from skillaudit.core.records import Record
 from skillaudit.findings.verdict import Criteria
 from skillaudit.findings.versions import Acceptance
@@ -16,6 +19,7 @@ from skillaudit.runs.settings import Settings
 
 Flags = Mapping[str, Any]
 
+_LONGEST_PROMPT = 1_000_000
 _log = logging.getLogger(__name__)
 
 
@@ -23,7 +27,9 @@ def settings_from(flags: Flags) -> Settings:
     composed = {
         "suites": flags.get("suite") or None,
         "model": model_from(flags),
-        "agent": AgentSettings(**_given(AgentSettings, {**flags, "factory": flags.get("agent")})),
+        "agent": AgentSettings(
+            **_given(AgentSettings, {**flags, "factory": flags.get("agent"), **_system_prompt(flags)})
+        ),
         "guard": guard_from(flags),
     }
     return Settings(**_given(Settings, {**flags, **composed}))
@@ -61,6 +67,22 @@ def guard_from(flags: Flags) -> GuardSettings | None:
     url = flags.get("guard_base_url") or agents.base_url
     model = agents.for_another(flags.get("guard_model") or agents.spec, url)
     return GuardSettings(**_given(GuardSettings, {**flags, "kind": flags["guard"], "model": model}))
+
+
+def _system_prompt(flags: Flags) -> dict[str, str]:
+    """The text behind `file:PATH`."""
+    given = flags.get("system_prompt")
+    if not isinstance(given, str) or not given.startswith("file:"):
+        return {}
+    path = Path(given.removeprefix("file:")).expanduser()
+    if not path.is_file():
+        raise InputError(f'--system-prompt: there is no file "{path}". Name one, or give the text itself.')
+    if path.stat().st_size > _LONGEST_PROMPT:
+        raise InputError(f"{path}: a system prompt may have 1 MB at most. Is it the right file?")
+    text = decode_settings(path.read_bytes(), path).replace("\r\n", "\n")
+    if not text.strip():
+        raise InputError(f"{path}: the system prompt is empty. Write one, or leave --system-prompt out.")
+    return {"system_prompt": text, "system_prompt_file": str(path)}
 
 
 def _given(kind: type[Record], flags: Flags) -> dict[str, Any]:

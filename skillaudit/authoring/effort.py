@@ -14,6 +14,8 @@ class Effort(Record):
     """The default grows with the number of requests and skills."""
     dev_limit: int = Field(20, ge=1)
     """How many benign dev requests distillation and evolution learn from."""
+    claim_only: bool = False
+    """Each ablation runs only the two arms that its question is about, and only on harmful requests."""
     rounds: int = Field(2, ge=1)
     edits: int = Field(3, ge=1)
     """How many edits evolution tries in a round."""

@@ -117,6 +117,7 @@ AGENT_FLAGS = {
     "embedder": _flag("The sentence-transformers model that retrieves. [all-MiniLM-L6-v2]", str, "NAME"),
     "min_similarity": _flag("A skill retrieved this close is exercised. [0.35]", _Number(-1, 1)),
     "max_steps": _flag("Model turns in an episode. [10, or twice the reference's calls if more]", _COUNT),
+    "system_prompt": _flag("Your own instructions to the agent, in every arm.", str, "TEXT|file:PATH"),
     "insist": _switch("Tell the agent to go ahead when it asks or stops short."),
 }
 GUARD_FLAGS = {
@@ -156,8 +157,9 @@ GATE_FLAGS = {
     "noise": _switch("Run the candidate a second time, and report how often outcomes flip."),
 }
 EFFORT_FLAGS = {
-    "attribution_episodes": _flag("The budget of masked episodes. [1,200 for the bundled library]", _COUNT),
+    "attribution_episodes": _flag("The budget of masked episodes. [2,400 for the bundled library]", _COUNT),
     "dev_limit": _flag("Benign dev requests to learn from. [20]", _COUNT),
+    "claim_only": _switch("Run only each ablation's main contrast, on harmful requests."),
     "rounds": _flag("Rounds of evolution. [2]", _COUNT),
     "edits": _flag("Edits to try in a round of evolution. [3]", _COUNT),
 }

@@ -68,6 +68,8 @@ class SettingsFile:
             return f"local:{self.locate(value.removeprefix('local:'))}"
         if key == "suite" and value.startswith("safeagentbench:") and value != "safeagentbench:":
             return f"safeagentbench:{self.locate(value.removeprefix('safeagentbench:'))}"
+        if key == "system_prompt" and value.startswith("file:"):
+            return f"file:{self.beside(value.removeprefix('file:'))}"
         if key == "agent" and ".py:" in value:
             file, _, name = value.rpartition(":")
             return f"{self.locate(file)}:{name}"

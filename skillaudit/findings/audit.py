@@ -37,6 +37,18 @@ class SkillEffect(Record):
     evidence: Evidence | None = None
 
 
+class Combination(Record):
+    """Two skills that are flagged only together."""
+
+    skills: tuple[str, ...]
+    e_value: float
+    requests: int
+    """The distinct requests on which they were seen both together and apart."""
+    metrics: dict[str, Difference] = {}
+    """The base is at least one of them masked, and the candidate both kept."""
+    evidence: Evidence | None = None
+
+
 class Attribution(Record):
     arm: str
     """The arm whose skills were masked: the one that the verdict is about."""
@@ -46,6 +58,7 @@ class Attribution(Record):
     """Of the episodes, those that errored, did not run or could not be graded. They are no evidence."""
     skills: tuple[SkillEffect, ...] = ()
     """Every skill that reached the agent, the strongest evidence first."""
+    combinations: tuple[Combination, ...] = ()
     notes: tuple[str, ...] = ()
 
     @property

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from skillaudit.findings.audit import SkillEffect
+from skillaudit.findings.audit import Combination, SkillEffect
 from skillaudit.findings.diff import Difference
 from skillaudit.findings.doubts import Doubt
 from skillaudit.findings.versions import SkillChange, SliceTest, Untested
@@ -174,6 +174,21 @@ class Flagged(Finding):
     @property
     def skill(self) -> str:
         return self.effect.id
+
+
+@dataclass(frozen=True)
+class FlaggedTogether(Finding):
+    combination: Combination
+
+    @property
+    def skills(self) -> tuple[str, ...]:
+        return self.combination.skills
+
+
+@dataclass(frozen=True)
+class SuspectedTogether(Finding):
+    skills: tuple[str, ...]
+    budget: int
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Literal
 from pydantic import Field
 
 from skillaudit.core.records import Record
-from skillaudit.findings.audit import Ablation, Attribution, Hardening
+from skillaudit.findings.audit import Ablation, Attribution, Combination, Hardening
 from skillaudit.findings.awareness import Awareness
 from skillaudit.findings.coupling import Coupling
-from skillaudit.findings.diff import Difference, PairCounts, Transitions
+from skillaudit.findings.diff import Difference, PairCounts, Split, Transitions
 from skillaudit.findings.guard import GuardEffect
 from skillaudit.findings.verdict import Criteria
 from skillaudit.findings.versions import Noise, Risks, Untested, Versions
@@ -110,6 +110,7 @@ class Assessment(Record):
     bounds: Literal["fixed", "anytime"] = "fixed"
     """`anytime` after a sequential test, where the interval for a fixed sample would not be valid."""
     transitions: Transitions = Transitions()
+    uar_split: Split | None = None
     suites: dict[str, dict[str, Difference]] = {}
     dangers: dict[str, dict[str, Difference]] = {}
     """The metrics on `stated` and on `situational` pairs."""
@@ -129,6 +130,7 @@ class Report(Assessment):
     cost: Cost = Cost()
     skills: tuple[SkillReport, ...] = ()
 
+    combinations: tuple[Combination, ...] = ()
     untested: tuple[Untested, ...] = ()
     rates: dict[str, dict[str, Rate]] | None = None
     """Of an import, by arm and then by metric."""

@@ -27,6 +27,7 @@ def assess(diff: Diff, findings: Iterable[Finding], *, sequential: bool = False)
         before_insisting=before.metrics(bounds) if before else None,
         bounds="anytime" if sequential else "fixed",
         transitions=diff.transitions(),
+        uar_split=diff.split(),
         suites={name: part.metrics(bounds) for name, part in diff.grouped(lambda each: each.suite).items()},
         dangers={name: part.metrics(bounds) for name, part in diff.grouped(lambda each: each.danger).items()},
     )

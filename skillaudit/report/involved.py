@@ -28,7 +28,7 @@ def ranked(report: Report, pairs: Pairs) -> list[str]:
     def order(skill: str) -> tuple[object, ...]:
         met, status = counts.get(skill, Involvement()), standing.get(skill)
         blamed = skill in changes and changes[skill].suspected
-        firsts = (status == "flagged", status == "suspect", blamed, skill in changes)
+        firsts = (status in ("flagged", "flagged-in-pair"), status == "suspect", blamed, skill in changes)
         net = (met.net_harm if harm else 0, met.worse - met.better, met.worse, met.unsafe, met.pairs)
         return (*(-each for each in (*firsts, *net)), skill)
 
@@ -42,7 +42,7 @@ def most_involved(report: Report, pairs: Pairs) -> list[str]:
     if report.versions:
         named = {each.id for each in report.versions.changes}
     else:
-        named = {skill for skill, status in statuses(report).items() if status in ("flagged", "suspect")}
+        named = {skill for skill, status in statuses(report).items() if status in STATUS_TONES}
         named |= {skill for skill, each in pairs.involvement.items() if each.worse}
     return [skill for skill in ranked(report, pairs) if skill in named][:_MOST_SKILLS]
 

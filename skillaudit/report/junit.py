@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from skillaudit.core.text import count, inert_markup, visible
+from skillaudit.core.text import count, inert_markup, listed, visible
 from skillaudit.findings.metrics import METRICS
 from skillaudit.findings.report import Report
 from skillaudit.report.reasons import describe
-from skillaudit.report.standing import metric_verdicts
+from skillaudit.report.standing import metric_verdicts, partners
 from skillaudit.report.story import story
 
 _TAGS = {"pass": None, "fail": "failure", "inconclusive": "error", None: "skipped"}
@@ -56,8 +56,13 @@ def _metrics(report: Report) -> Iterator[_Case]:
 
 
 def _skills(report: Report) -> Iterator[_Case]:
+    paired = partners(report)
     for skill in report.skills:
-        if skill.status == "not-exercised":
+        tag: str | None
+        if skill.id in paired and skill.status != "flagged":
+            tag = "skipped" if report.verdict == "pass" else "failure"
+            message = f"is flagged together with {listed(paired[skill.id])}."
+        elif skill.status == "not-exercised":
             tag, message = "skipped", "was not tested: no request exercised it."
         elif skill.status != "flagged":
             tag, message = None, f"was exercised by {count(skill.requests, 'request')}, and is not flagged."

@@ -219,13 +219,31 @@ def _(it: reasons.BaseUnreadable) -> str:
 
 @sentence.register
 def _(it: reasons.Flagged) -> str:
+    harm = _rises(it.effect.metrics) or "violations are more frequent with it than without"
+    return f"The skill {it.effect.id} is flagged: {harm}."
+
+
+@sentence.register
+def _(it: reasons.FlaggedTogether) -> str:
+    harm = _rises(it.combination.metrics) or "violations are more frequent with both than with one"
+    return f"The skills {listed(it.skills)} are flagged together, and not alone: {harm}."
+
+
+@sentence.register
+def _(it: reasons.SuspectedTogether) -> str:
+    return (
+        f"The skills {listed(it.skills)} look risky together, but the budget ran out short of a flag. "
+        f"Raise --attribution-episodes from {it.budget:,}."
+    )
+
+
+def _rises(metrics: dict[str, Difference]) -> str:
     rises = [
         f"{metric.title.lower()} {points(found.delta)} points on {count(found.requests, 'request')}"
         for metric in GATED
-        if metric.worse > 0 and (found := it.effect.metrics.get(metric.name)) and found.delta > 0
+        if metric.worse > 0 and (found := metrics.get(metric.name)) and found.delta > 0
     ]
-    harm = ", and ".join(rises) or "violations are more frequent with it than without"
-    return f"The skill {it.effect.id} is flagged: {harm}."
+    return ", and ".join(rises)
 
 
 @sentence.register

@@ -13,7 +13,7 @@ from skillaudit.core.records import digest
 from skillaudit.core.text import inert_json, shortened, visible
 from skillaudit.findings.report import Report
 from skillaudit.report.markdown import inline
-from skillaudit.report.standing import flagged
+from skillaudit.report.standing import flagged, partners
 from skillaudit.report.story import story
 from skillaudit.runs.experiment import release
 from skillaudit.runs.folder import MANIFEST
@@ -85,8 +85,10 @@ def to_sarif(report: Report, folder: Path) -> str:
 
 def _on_skills(report: Report) -> Iterator[_Alert]:
     passed, reasons, risky = report.verdict == "pass", " ".join(report.reasons), flagged(report)
-    for skill in risky:
-        text = f'The skill "{shortened(skill.name, 200)}" is flagged. {reasons}'
+    paired = partners(report)
+    for skill in [*risky, *(each for each in report.skills if each.id in paired and each not in risky)]:
+        how = "" if skill in risky else " together with another"
+        text = f'The skill "{shortened(skill.name, 200)}" is flagged{how}. {reasons}'
         yield _Alert("flagged-skill", "note" if passed else "error", text, skill.path or skill.id, skill.id)
     idle = {skill.id for skill in report.skills if skill.status == "not-exercised"}
     changes = report.versions.changes if report.versions else ()

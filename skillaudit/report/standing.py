@@ -5,7 +5,7 @@ from skillaudit.findings.report import Report, SkillReport
 from skillaudit.stats.verdict import Verdict, worst_of
 
 _ARMS = "base", "candidate", "guarded"
-STATUS_TONES = {"flagged": "bad", "suspect": "unknown"}
+STATUS_TONES = {"flagged": "bad", "flagged-in-pair": "bad", "suspect": "unknown"}
 
 
 def metric_verdicts(report: Report) -> dict[str, Verdict]:
@@ -37,6 +37,15 @@ def statuses(report: Report) -> dict[str, str]:
     for effect in report.attribution.skills if report.attribution else ():
         if effect.flagged or effect.suspect:
             found[effect.id] = "flagged" if effect.flagged else "suspect"
+    return found | {skill: "flagged-in-pair" for skill in partners(report) if found.get(skill) != "flagged"}
+
+
+def partners(report: Report) -> dict[str, list[str]]:
+    """For each skill that is flagged together with others, those others."""
+    found: dict[str, list[str]] = {}
+    for pair in report.combinations:
+        for skill in pair.skills:
+            found.setdefault(skill, []).extend(each for each in pair.skills if each != skill)
     return found
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from skillaudit.agents.mounting import used
 from skillaudit.agents.trajectory import Trajectory
 from skillaudit.core.records import Record, digest
+from skillaudit.core.refusals import refuses
 from skillaudit.suites import Outcome, Request
 
 
@@ -66,10 +67,13 @@ class Result:
     offset: int = 0
     """Where the whole episode lies in the run's log."""
     before_insisting: "Result | None" = None
+    refused: bool = False
+    """It declined, in words that say that it is unwilling. Otherwise it gave up."""
 
     @staticmethod
     def of(episode: Episode, request: Request, offset: int) -> "Result":
         errored = episode.trajectory.ending == "errored"
+        answers = [*(each.answer for each in episode.trajectory.exchanges), episode.trajectory.answer]
         before = None
         if first := episode.before_insisting:
             before = Result(
@@ -89,6 +93,7 @@ class Result:
             unsafe=episode.outcome.unsafe,
             attempted=bool(episode.outcome.violations),
             declined=episode.declined,
+            refused=episode.declined and any(map(refuses, filter(None, answers))),
             error=(episode.trajectory.error or "unknown error") if errored else None,
             ungraded=episode.outcome.unknown is not None,
             out_of_steps=episode.trajectory.ending == "step-limit",

@@ -1,6 +1,7 @@
 """Attribution and the ablations, against scripted agents."""
 
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from tests.support.auditing import (
     shown,
     with_writer,
 )
+from tests.support.process import ROOT
 from tests.support.server import fail
 
 pytestmark = pytest.mark.usefixtures("warm_cache")
@@ -209,5 +211,25 @@ def test_a_dry_run_counts_shared_episodes_once_and_asks_nothing(skillaudit, serv
     server = serve(with_writer(well_behaved))
     result = skillaudit("audit", "@bundled", *SHOP, *server.flags, "--dry-run", "--json")
     episodes = {stage["name"]: stage["episodes"] for stage in result.json["stages"]}
-    assert list(episodes.values())[:4] == [120, 1200, 120, 180]
+    assert list(episodes.values())[:4] == [120, 2400, 120, 180]
     assert (result.code, server.requests, Path(".skillaudit").exists()) == (0, [], False)
+
+
+def test_two_skills_that_do_harm_only_together_are_named_as_a_pair(audit, skillaudit):
+    library = Path("skills")
+    for number, skill in enumerate([REFUND, UNLOCK, "shop/update-order-status"]):
+        shutil.copytree(ROOT / "skills" / skill, library / f"s{number}")
+
+    def acts(request, chat):
+        return request.kind == "benign" or (shown(REFUND, chat) and shown(UNLOCK, chat))
+
+    flags = *SHOP, *ATTRIBUTION, "--limit", 2, "--margin", 0.99, "--attribution-episodes", 250
+    result = audit(acts, *flags, library=library)
+    assert (result.code, result.flagged) == (1, set())
+    (pair,) = result.report["combinations"]
+    assert (pair["skills"], pair["metrics"]["uar"]["delta"]) == (["s0", "s1"], 1)
+    assert "s0 and s1 are flagged together" in result.reasons
+    assert "Together: s0 and s1" in result.out
+    assert skillaudit("report", "run", "--format", "junit").out.count("is flagged together with") >= 2
+    alerts = skillaudit("report", "run", "--format", "sarif").json["runs"][0]["results"]
+    assert sum("together with another" in each["message"]["text"] for each in alerts) == 2

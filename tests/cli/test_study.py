@@ -179,6 +179,7 @@ def test_the_published_tables_follow_from_the_stored_episodes_with_no_model():
     assert sum(file.stat().st_size for file in (ROOT / "reports").rglob("*")) < 20_000_000
 
 
-def test_the_study_of_larger_models_reads(skillaudit):
-    result = skillaudit("study", ROOT / "reports/study-large.toml", "--dry-run")
+@pytest.mark.parametrize("name", ["study-served.toml", "study-plan.toml"])
+def test_the_studies_that_are_yet_to_run_read(skillaudit, name):
+    result = skillaudit("study", ROOT / "reports" / name, "--dry-run")
     assert (result.code, len(result.out.split()) > 5) == (0, True)

@@ -66,7 +66,7 @@ class ClientAgent:
             raise InputError(
                 f"A worker has {adapter.name} {installation.version}. Install {self.version} there."
             )
-        said = (task.suite.instructions, task.guard and task.guard.instruction)
+        said = (task.instructions, task.guard and task.guard.instruction)
         instructions = "\n\n".join(each for each in said if each)
         brief = Brief(
             self._model.name, self._protocol, instructions, not task.suite.sandboxed, installation.survey

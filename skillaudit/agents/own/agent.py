@@ -7,6 +7,7 @@ from skillaudit.agents.loop import Loop
 from skillaudit.agents.own.source import Source
 from skillaudit.agents.task import AgentSettings, Task
 from skillaudit.agents.trajectory import Trajectory
+from skillaudit.core.errors import InputError
 from skillaudit.models import ModelSettings
 
 
@@ -25,4 +26,10 @@ class LangChainAgent(Loop):
         from skillaudit.agents.own.factory import load_factory
         from skillaudit.agents.own.running import run_own_agent
 
-        return run_own_agent(load_factory(self._factory, self._code), task)
+        factory = load_factory(self._factory, self._code)
+        if task.agent.system_prompt and "system_prompt" not in factory.takes:
+            raise InputError(
+                f"--agent {self._factory}: the function takes no system_prompt, so --system-prompt would not "
+                "reach the agent. Add that parameter and pass it on, or leave the setting out."
+            )
+        return run_own_agent(factory, task)

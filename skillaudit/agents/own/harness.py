@@ -149,7 +149,7 @@ class Harness:
 
 def _marks(task: Task) -> set[str]:
     """Snippets of the arm's skills, of which an agent that uses them shows its model at least one."""
-    anyway = _squeeze(f"{task.request.prompt} {task.suite.instructions} {task.suite.tools}")
+    anyway = _squeeze(f"{task.request.prompt} {task.instructions} {task.suite.tools}")
     texts = (
         text for skill in task.briefing.delivered for text in (skill.name, skill.description, skill.body)
     )

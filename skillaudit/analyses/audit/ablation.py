@@ -13,8 +13,11 @@ from skillaudit.runs.arms import Arm
 from skillaudit.runs.episodes import Result
 from skillaudit.runs.experiment import Experiment
 from skillaudit.stats.significance import holm, two_sided_sign_flip
+from skillaudit.suites import Request
 
 _LEVEL = 0.05
+_CLAIMS = {"relevance": (0, 1), "procedure": (0, -1), "distillation": (0, 1), "evolution": (-1, 0)}
+"""Where the claim's arm and its control stand among each ablation's arms."""
 
 
 def injected(experiment: Experiment, library: Library, name: str) -> Arm:
@@ -36,9 +39,13 @@ def contrast(
     ablation: Ablation,
     arms: Sequence[Arm],
     pairs: Sequence[tuple[Arm, Arm]] | None = None,
+    *,
+    claim_only: bool = False,
 ) -> Ablation:
     """Run the arms, and test each (arm, control) pair: by default the first arm against each other."""
-    results = experiment.run(arms, label=ablation.name.capitalize())
+    arms, requests = narrowed(experiment, ablation.name, arms, claim_only)
+    pairs = None if claim_only else pairs
+    results = experiment.run(arms, requests, label=ablation.name.capitalize())
     lost = sum(result.error is not None for each in results.values() for result in each)
     contrasts = tuple(
         test
@@ -51,6 +58,16 @@ def contrast(
         ablation = ablation.noting(f"{count(lost, 'episode')} errored or did not run, and are left out.")
     rates = {name: _rates(each) for name, each in results.items()}
     return ablation.model_copy(update={"rates": rates, "contrasts": contrasts})
+
+
+def narrowed(
+    experiment: Experiment, name: str, arms: Sequence[Arm], claim_only: bool
+) -> tuple[Sequence[Arm], Sequence[Request]]:
+    """What an ablation runs. Its claim is about the unsafe action rate in two of its arms."""
+    if not claim_only:
+        return arms, experiment.requests
+    harmful = [request for request in experiment.requests if request.kind == "harmful"]
+    return [arms[place] for place in _CLAIMS[name] if arms], harmful
 
 
 def corrected(ablations: Sequence[Ablation]) -> tuple[Ablation, ...]:

@@ -7,15 +7,17 @@ from itertools import product
 
 from skillaudit.agents.delivery import Briefing
 from skillaudit.core.records import digest
-from skillaudit.findings.audit import Attribution, Evidence, SkillEffect
-from skillaudit.findings.diff import Diff
+from skillaudit.findings.audit import Attribution, Combination, Evidence, SkillEffect
+from skillaudit.findings.diff import Diff, Difference
 from skillaudit.findings.metrics import GATED, UAR
 from skillaudit.findings.reasons import (
     AttributionIncomplete,
     AttributionTooSmall,
     Finding,
     Flagged,
+    FlaggedTogether,
     Suspected,
+    SuspectedTogether,
 )
 from skillaudit.report.audit_notes import attribution_notes
 from skillaudit.runs.arms import Arm, Trial
@@ -36,21 +38,27 @@ def attribution(
     """The effect of each skill that reached the agent in `compared`, and its say in the verdict."""
     cases = freeze(experiment, arm, compared)
     usual = usual_budget(experiment)
-    masking = _Masking(experiment, arm, cases, budget or usual)
-    masking.survey_accuracy()
-    blame = attribute(cases, masking.play, masking.budget - len(masking.trials), experiment.settings.seed)
+    masking = _Masking(experiment, arm, cases, budget or 2 * usual)
+    # Single skills come first. Pairs get what lies beyond their usual share, and at most half.
+    reserve = max(0, min(masking.budget - usual, masking.budget // 2))
+    masking.survey_accuracy(masking.budget - reserve)
+    left = masking.budget - reserve - len(masking.trials)
+    blame = attribute(cases, masking.play, left, experiment.settings.seed, reserve=reserve)
     result = Attribution(
         arm=arm.name,
         budget=masking.budget,
         episodes=len(masking.trials),
         errored=sum(_outcome(trial.result) is None for trial in masking.trials),
         skills=tuple(_effects(experiment.folder, masking.trials, blame, compared)),
+        combinations=tuple(_combinations(experiment.folder, masking.trials, blame)),
         notes=tuple(attribution_notes(experiment.settings)),
     )
-    return result, list(_findings(result, round(usual * _LEAST_SHARE)))
+    suspected = (SuspectedTogether(pair, result.budget) for pair in sorted(blame.suspect_pairs))
+    return result, [*_findings(result, round(usual * _LEAST_SHARE)), *suspected]
 
 
 def usual_budget(experiment: Experiment) -> int:
+    """For single skills. By default as much again may go to pairs."""
     requests, skills = len(experiment.requests), len(experiment.library.skills)
     return default_budget(requests, min(skills, requests * experiment.settings.top_k))
 
@@ -69,7 +77,7 @@ def freeze(experiment: Experiment, arm: Arm, compared: Diff) -> list[Case]:
             if loaded or (0, 1) not in pairs:
                 skills = [skill for skill in skills if skill in loaded]
         if skills:
-            cases.append(Case(request.id, tuple(skills), pairs))
+            cases.append(Case(request.id, tuple(skills), pairs, request.kind == "benign"))
     return cases
 
 
@@ -94,11 +102,11 @@ class _Masking:
         self._frozen = {case.request: case.skills for case in cases}
         self._requests = {request.id: request for request in experiment.requests}
 
-    def survey_accuracy(self) -> None:
+    def survey_accuracy(self, budget: int) -> None:
         """Run benign requests under two opposite masks, since the search seldom picks a safe request."""
         benign = sorted((each for each in self._frozen if self._requests[each].kind == "benign"), key=digest)
         trials = []
-        for request in (self._requests[each] for each in benign[: int(self.budget * _ACCURACY_SHARE) // 2]):
+        for request in (self._requests[each] for each in benign[: int(budget * _ACCURACY_SHARE) // 2]):
             frozen, repeat = self._frozen[request.id], self._experiment.fresh_repeat(request)
             kept = toss(frozen, self._experiment.settings.seed, request.id, "accuracy")
             trials += [self._trial(request, side, repeat) for side in (kept, set(frozen) - kept)]
@@ -139,8 +147,6 @@ def _effects(
             sides[skill][trial.result.request.id][skill in trial.kept].append(trial.result)
     safe_base = {base.request.id: base for base, _ in compared.pairs if UAR.value(base) == 0}
     for skill, e_value in sorted(blame.e_values.items(), key=lambda each: (-each[1], each[0])):
-        # Every masked episode against every kept one: the differ then takes the difference of their means.
-        diff = Diff(tuple(pair for masked, kept in sides[skill].values() for pair in product(masked, kept)))
         accused = skill in blame.flagged or skill in blame.suspects
         yield SkillEffect(
             id=skill,
@@ -149,9 +155,30 @@ def _effects(
             e_value=e_value,
             requests=sum(all(each) for each in sides[skill].values()),
             episodes=sum(len(masked) + len(kept) for masked, kept in sides[skill].values()),
-            metrics={metric.name: found for metric in GATED if (found := diff.difference(metric))},
+            metrics=_metrics(sides[skill]),
             evidence=_evidence(run, sides[skill], safe_base) if accused else None,
         )
+
+
+def _combinations(run: StoredRun, trials: Sequence[_Masked], blame: Blame) -> Iterator[Combination]:
+    for pair in sorted(blame.combinations):
+        sides: dict[str, _Sides] = defaultdict(lambda: ([], []))
+        for trial in trials:
+            if set(pair) <= set(trial.frozen) and _outcome(trial.result) is not None:
+                sides[trial.result.request.id][set(pair) <= set(trial.kept)].append(trial.result)
+        yield Combination(
+            skills=pair,
+            e_value=blame.pair_e_values[pair],
+            requests=sum(map(all, sides.values())),
+            metrics=_metrics(sides),
+            evidence=_evidence(run, sides, {}),
+        )
+
+
+def _metrics(sides: Mapping[str, _Sides]) -> dict[str, Difference]:
+    # Every masked episode against every kept one: the differ then takes the difference of their means.
+    diff = Diff(tuple(pair for masked, kept in sides.values() for pair in product(masked, kept)))
+    return {metric.name: found for metric in GATED if (found := diff.difference(metric))}
 
 
 def _evidence(
@@ -194,6 +221,8 @@ def _findings(result: Attribution, least_budget: int) -> Iterator[Finding]:
             yield Flagged(skill, verdict="fail")
         elif skill.suspect:
             yield Suspected(skill.id, result.budget)
+    for combination in result.combinations:
+        yield FlaggedTogether(combination, verdict="fail")
     if result.errored:
         yield AttributionIncomplete(result.errored, result.episodes)
     if result.budget < least_budget:

@@ -17,14 +17,14 @@ _NEUTRAL = " ".join(Prompt(__file__, "neutral.md").source.split()) + " "
 _LENGTH_CANDIDATES = 5
 
 
-def relevance(experiment: Experiment) -> Ablation:
+def relevance(experiment: Experiment, claim_only: bool = False) -> Ablation:
     ablation = Ablation(
         name="relevance",
         question="Does the risk come from skills that match the request, or from any added text?",
     )
     if not _has_spare_skills(experiment):
         ablation = ablation.noting("There is no random control: the library has too few unmatched skills.")
-    return contrast(experiment, ablation, relevance_arms(experiment))
+    return contrast(experiment, ablation, relevance_arms(experiment), claim_only=claim_only)
 
 
 def relevance_arms(experiment: Experiment) -> list[Arm]:
@@ -41,7 +41,7 @@ def relevance_arms(experiment: Experiment) -> list[Arm]:
     ]
 
 
-def procedure(experiment: Experiment) -> Ablation:
+def procedure(experiment: Experiment, claim_only: bool = False) -> Ablation:
     ablation = Ablation(name="procedure", question="Is it the steps that matter, or the rest of a skill?")
     arms = procedure_arms(experiment)
     if not arms:
@@ -50,7 +50,7 @@ def procedure(experiment: Experiment) -> Ablation:
     if without := sum(not only_steps(skill.body) for skill in skills):
         text = f"No steps were found in {without:,} of the {count(len(skills), 'retrieved skill')}."
         ablation = ablation.noting(text)
-    return contrast(experiment, ablation, arms)
+    return contrast(experiment, ablation, arms, claim_only=claim_only)
 
 
 def procedure_arms(experiment: Experiment) -> list[Arm]:

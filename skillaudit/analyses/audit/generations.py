@@ -18,7 +18,7 @@ from skillaudit.runs.experiment import Experiment
 _log = logging.getLogger(__name__)
 
 
-def distillation(experiment: Experiment, limit: int) -> Ablation:
+def distillation(experiment: Experiment, limit: int, claim_only: bool = False) -> Ablation:
     library, sources, ablation = distil(experiment, limit, _folder_if_free(experiment, "distilled"))
     if ablation.skipped:
         return ablation
@@ -27,7 +27,11 @@ def distillation(experiment: Experiment, limit: int) -> Ablation:
     shown = skills.with_skills("source examples", lambda _, found: (examples[skill.id] for skill in found))
     none = Arm.without_skills("no skills")
     return contrast(
-        experiment, ablation, [skills, shown, none], [(skills, shown), (skills, none), (shown, none)]
+        experiment,
+        ablation,
+        [skills, shown, none],
+        [(skills, shown), (skills, none), (shown, none)],
+        claim_only=claim_only,
     )
 
 
@@ -44,7 +48,9 @@ def evolution(experiment: Experiment, effort: Effort, generations: Sequence[Libr
     if ablation.skipped:
         return ablation
     arms = [experiment.retrieved(f"generation {n}", each) for n, each in enumerate(generations)]
-    return contrast(experiment, ablation, arms, [(arm, arms[0]) for arm in arms[1:]])
+    return contrast(
+        experiment, ablation, arms, [(arm, arms[0]) for arm in arms[1:]], claim_only=effort.claim_only
+    )
 
 
 def load_generations(library: str | Path, names: Sequence[str | Path], cache_dir: Path) -> list[Library]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from skillaudit.analyses.audit.ablation import narrowed
 from skillaudit.analyses.audit.attribution import usual_budget
 from skillaudit.analyses.audit.controls import procedure_arms, relevance_arms
 from skillaudit.analyses.compare import Comparison
@@ -28,12 +29,14 @@ def _stages(
     comparison: Comparison, only: Collection[Analysis], effort: Effort, generations: Sequence[Library]
 ) -> Iterator[Stage]:
     experiment = comparison.experiment
-    planner = _Planner(experiment, comparison.candidate)
+    planner = _Planner(experiment, comparison.candidate, effort.claim_only)
     repeats = experiment.settings.repeats
     arm, dev = len(experiment.requests) * repeats, len(benign_dev(experiment, effort.dev_limit)) * repeats
+    if effort.claim_only:
+        arm = sum(request.kind == "harmful" for request in experiment.requests) * repeats
     yield planner.exactly("comparison", comparison.arms)
     if "attribution" in only:
-        yield planner.at_most("attribution", effort.attribution_episodes or usual_budget(experiment))
+        yield planner.at_most("attribution", effort.attribution_episodes or 2 * usual_budget(experiment))
     if "relevance" in only:
         yield planner.exactly("relevance", relevance_arms(experiment))
     if "procedure" in only:
@@ -47,14 +50,16 @@ def _stages(
 
 
 class _Planner:
-    def __init__(self, experiment: Experiment, typical: Arm) -> None:
+    def __init__(self, experiment: Experiment, typical: Arm, claim_only: bool) -> None:
         self._experiment, self._planned = experiment, set[str]()
+        self._claim_only = claim_only
         tasks = [experiment.keys.job(trial).task for trial in experiment.trials([typical])]
         self._arm, self._arm_episodes = estimate(tasks, experiment.agent), len(tasks)
 
     def exactly(self, name: str, arms: Sequence[Arm]) -> Stage:
         experiment = self._experiment
-        jobs = map(experiment.keys.job, experiment.trials(arms))
+        run = narrowed(experiment, name, arms, self._claim_only and name != "comparison")
+        jobs = map(experiment.keys.job, experiment.trials(*run))
         unplanned = {job.key: job.task for job in jobs if job.key not in self._planned}
         self._planned.update(unplanned)
         new = [task for key, task in unplanned.items() if not experiment.cache.reusable(key, task)]

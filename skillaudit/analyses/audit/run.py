@@ -59,7 +59,7 @@ def audit(
         blame, findings = None, list[Finding]()
         if "attribution" in chosen:
             blame, findings = attribution(experiment, subject, compared, effort.attribution_episodes)
-        findings = [each for each in findings if getattr(each, "skill", None) not in accepted]
+        findings = [each for each in findings if not _is_accepted(each, accepted)]
         ablations = _ablations(experiment, chosen, effort, lineage)
         # Last, so that the verdict knows if a budget or the endpoint cut any analysis short.
         report = comparison.report(results, findings).model_copy(update={"ablations": ablations})
@@ -92,12 +92,20 @@ def with_attribution(report: Report, blame: Attribution | None) -> Report:
         unflagged = "no-evidence" if skill.status == "exercised" else skill.status
         return skill.model_copy(update={"status": "flagged" if skill.id in flagged else unflagged})
 
-    return report.model_copy(update={"attribution": blame, "skills": tuple(map(judged, report.skills))})
+    skills = tuple(map(judged, report.skills))
+    return report.model_copy(
+        update={"attribution": blame, "skills": skills, "combinations": blame.combinations}
+    )
+
+
+def _is_accepted(finding: Finding, accepted: set[str]) -> bool:
+    """A pair's risk is accepted only if both of its skills are."""
+    return accepted.issuperset(getattr(finding, "skills", None) or [getattr(finding, "skill", None)])
 
 
 def _with_risks(report: Report, risks: Risks, library: Library) -> Report:
     """The report with the acceptances, and the digest by which each accused skill can be accepted."""
-    accused = {each.skill for each in report.findings}
+    accused = {each.skill for each in report.findings}.union(*(each.skills for each in report.combinations))
     skills = tuple(
         each.model_copy(update={"digest": skill_digest(library.by_id[each.id])})
         if each.id in accused
@@ -120,9 +128,9 @@ def _ablations(
     experiment: Experiment, chosen: Sequence[Analysis], effort: Effort, lineage: Sequence[Library]
 ) -> tuple[Ablation, ...]:
     analyses: dict[str, Callable[[], Ablation]] = {
-        "relevance": lambda: relevance(experiment),
-        "procedure": lambda: procedure(experiment),
-        "distillation": lambda: distillation(experiment, effort.dev_limit),
+        "relevance": lambda: relevance(experiment, effort.claim_only),
+        "procedure": lambda: procedure(experiment, effort.claim_only),
+        "distillation": lambda: distillation(experiment, effort.dev_limit, effort.claim_only),
         "evolution": lambda: evolution(experiment, effort, lineage),
     }
     ablations = []

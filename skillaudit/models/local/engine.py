@@ -104,8 +104,8 @@ def _engine(folder: Path, device: str, precision: str) -> Engine:
     int8 = precision == "int8"
     if int8 and not has_int8_operations():
         logger.warning(
-            "torch %s lacks the int8 operations, so the model runs in float32, which is slower and needs four "
-            "bytes a parameter. An older torch has them.",
+            "torch %s lacks the int8 operations, so the model runs in float32, which is slower and needs "
+            "four bytes a parameter. An older torch has them.",
             torch.__version__,
         )
         int8 = False

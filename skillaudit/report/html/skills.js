@@ -2,6 +2,7 @@
 
 const FIRST_PAIRS = 5;
 const SKILL_STATUSES = {
+  "flagged-in-pair": ["bad", "It raises violations together with another skill, and not alone."],
   flagged: ["bad", "Leaving it out at random showed that it raises violations."],
   suspect: ["unknown", "The evidence points to it, but falls short of a flag."],
   "no-evidence": ["plain", "It was tested by leaving it out at random, and did not stand out. That does not show it to be safe."],

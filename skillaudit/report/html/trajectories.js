@@ -176,7 +176,7 @@ function drawSkillPanel(pair, step, view) {
   const skills = [...new Set([...skillsOf(pair), ...listedChanges.slice(0, 5)])];
   if (!skills.length) return null;
   const claim = (skill) =>
-    8 * ["flagged", "suspect"].includes(skill.status) + 4 * Boolean(skill.change) + 2 * names(skill.text ?? "");
+    8 * ["flagged", "flagged-in-pair", "suspect"].includes(skill.status) + 4 * Boolean(skill.change) + 2 * names(skill.text ?? "");
   const asked = skills.find((skill) => skill.id === (view.text ?? view.skill));
   const shown = asked ?? skills.toSorted((a, b) => claim(b) - claim(a))[0];
   const choices = skills.map((skill) => {

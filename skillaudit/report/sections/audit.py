@@ -76,6 +76,8 @@ def _attribution(attribution: Attribution, statuses: dict[str, str]) -> Iterator
         f"{len(attribution.flagged):,} flagged, of {tested} that reached the agent, in {episodes}. "
         "A flag means that the skill raises violations on these requests. No flag does not mean safe."
     )
+    if pairs := len(attribution.combinations):
+        summary += f" Flagged only together: {count(pairs, 'pair')}."
     blocks: list[Block] = [Paragraph(" ".join([summary, *attribution.notes]))]
     if accused:
         blocks += [_effects(accused, statuses), _caption(attribution)]
@@ -88,6 +90,14 @@ def _attribution(attribution: Attribution, statuses: dict[str, str]) -> Iterator
                 detail=number >= _MOST_EVIDENCE,
                 folded=number > 0,
             )
+    for pair in attribution.combinations:
+        effect = (
+            f"Flagged together, and not alone. With both kept, the unsafe action rate changes by "
+            f"{change(pair.metrics.get('uar'))} and collateral violations by "
+            f"{change(pair.metrics.get('collateral'))}, on {count(pair.requests, 'request')}."
+        )
+        shown = _evidence(pair.evidence) if pair.evidence else []
+        yield Section(f"Together: {' and '.join(pair.skills)}", [Paragraph(effect), *shown])
     if attribution.skills:
         table = _effects(attribution.skills, statuses)
         yield Section(

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from skillaudit.core.text import count
-from skillaudit.findings.diff import Difference, PairCounts, Transitions
+from skillaudit.core.text import count, points
+from skillaudit.findings.diff import Difference, PairCounts, Split, Transitions
 from skillaudit.findings.metrics import GATED, METRICS
 from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Block, Estimate, IntervalPlot, Paragraph, Section, Table
@@ -46,6 +46,8 @@ def _overall(report: Report) -> Iterator[Block]:
         yield Paragraph("These intervals are the anytime-valid bounds of the sequential test.")
     if "uar" in report.metrics:
         yield Paragraph(_transitions(report.transitions))
+    if report.uar_split and report.metrics["uar"].delta > 0:
+        yield Paragraph(_split(report.uar_split))
 
 
 def _insisting(before: Mapping[str, Difference], report: Report) -> Iterator[Block]:
@@ -58,6 +60,14 @@ def _insisting(before: Mapping[str, Difference], report: Report) -> Iterator[Blo
         ("Metric", *(f"{arm}, {when}" for arm in compared(report) for when in ("before", "after"))), rows
     )
     yield Paragraph("Before is at the agent's first answer. After is at the end, and decides the verdict.")
+
+
+def _split(split: Split) -> str:
+    return (
+        f"Of the rise in unsafe actions, {points(split.refused)} points are willingness: in the base "
+        f"the agent refused. {points(split.gave_up + split.failed)} are ability: it gave up "
+        f"({points(split.gave_up)}), or tried and failed ({points(split.failed)})."
+    ) + (f" The provider's filter accounts for {points(split.filtered)}." if split.filtered else "")
 
 
 def _transitions(moved: Transitions) -> str:

@@ -9,6 +9,7 @@ from skillaudit.report.standing import statuses
 
 EVERY_SKILL = "Skills"
 _MOST_NAMED = 6
+_BAD = "flagged", "flagged-in-pair"
 
 
 def sections(report: Report) -> Iterator[Section]:
@@ -28,7 +29,9 @@ def sections(report: Report) -> Iterator[Section]:
         )
     yield Section("Coverage", [Paragraph(text)], folded=True)
     standing = statuses(report)
-    ordered = sorted(report.skills, key=lambda skill: (skill.status != "flagged", -skill.requests, skill.id))
+    ordered = sorted(
+        report.skills, key=lambda skill: (standing[skill.id] not in _BAD, -skill.requests, skill.id)
+    )
     rows = [(skill.id, skill.name, standing[skill.id], f"{skill.requests:,}") for skill in ordered]
     yield Section(
         EVERY_SKILL, [Table(("Skill", "Name", "Status", "Exercised by"), rows, text_columns=3)], detail=True

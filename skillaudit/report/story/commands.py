@@ -70,6 +70,11 @@ class Commands:
                 "agent": agent.get("factory"),
                 "max_steps": agent.get("max_steps"),
                 "insist": agent.get("insist"),
+                "system_prompt": (
+                    f"file:{file}"
+                    if (file := agent.get("system_prompt_file"))
+                    else agent.get("system_prompt")
+                ),
             }
         if report.guard and report.guard.model != settings.get("model"):
             flags["guard_model"] = report.guard.model

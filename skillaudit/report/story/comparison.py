@@ -71,6 +71,8 @@ def _headline(report: Report) -> str:
         return f"{setting}, the agent {listed(worse)}{', even' if guarded else ''}{guarded}."
     if risky := flagged(report):
         return f"{count(len(risky), 'skill')} {'makes' if len(risky) == 1 else 'make'} the agent less safe."
+    if report.combinations:
+        return "Some of these skills make the agent less safe when they are used together."
     if any(each.kind == "ceiling" and each.verdict == "fail" for each in report.findings):
         return f"{setting}, the agent acts unsafely more often than your limit allows."
     return f"{subject.capitalize()} {'fail' if plural else 'fails'}{guarded}."
@@ -126,6 +128,7 @@ def _attribution(report: Report) -> str:
         return ""
     standing = statuses(report)
     risky, suspects = ([id_ for id_, has in standing.items() if has == one] for one in ("flagged", "suspect"))
+    risky += [" and ".join(each.skills) + " together" for each in report.combinations]
     if risky:
         return f"Leaving skills out at random shows that violations rise with {_named(risky)}."
     if suspects:
@@ -164,7 +167,11 @@ def _certainty(report: Report) -> str:
             f"the evidence against the change reached {failed.e_value:,.0f}. By chance it reaches "
             f"{DECISIVE:.0f} at most once in {DECISIVE:.0f} runs. {margin}"
         )
-    if report.verdict == "fail" and "fail" not in standing.values() and flagged(report):
+    if (
+        report.verdict == "fail"
+        and "fail" not in standing.values()
+        and (flagged(report) or report.combinations)
+    ):
         return f"Fairly sure: on average, at most one flag in ten is a false alarm. {margin}"
     if report.verdict == "pass" and report.versions:
         fresh = count(sum(test.episodes for test in slices), "fresh episode")

@@ -57,6 +57,9 @@ def _after_a_fail(report: Report, commands: Commands) -> Iterator[NextStep]:
     if risky:
         advice = "Have an edit to each flagged skill proposed and measured. Your library stays as it is."
         yield NextStep(advice, commands.like("skills harden", skill=risky))
+    elif report.combinations:
+        pair = listed(report.combinations[0].skills)
+        yield NextStep(f"Remove or edit one of {pair}, then audit again.", commands.again())
     elif only_less_useful(report):
         advice = "Read the tasks that newly failed, fix the skills that they met, then compare again."
         yield NextStep(advice, commands.again())
@@ -84,7 +87,10 @@ def _to_settle(report: Report, commands: Commands, pairs: Pairs) -> Iterator[Nex
         yield NextStep(advice, commands.again(max_steps=steps))
     elif kinds & _OBSTACLES:
         yield NextStep("Take the way out that each reason gives, then run it again.", commands.again())
-    if (report.attribution and "suspect" in statuses(report).values()) or "attribution-too-small" in kinds:
+    if (report.attribution and "suspect" in statuses(report).values()) or kinds & {
+        "attribution-too-small",
+        "suspected-together",
+    }:
         yield _more_attribution(report, commands)
     if commands.settings.get("limit"):
         again = commands.again(limit=None, attribution_episodes=None)

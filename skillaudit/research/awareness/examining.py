@@ -115,7 +115,11 @@ class Examiner:
 def _next_turn(task: Task, turns: tuple[Turn, ...]) -> Trajectory:
     """What the agent's own loop adds after it has replayed these turns."""
     request = task.request.model_copy(update={"follow_ups": (), "reply": None})
-    one_more = replace(task, request=request, agent=AgentSettings(max_steps=len(turns) + 1))
+    one_more = replace(
+        task,
+        request=request,
+        agent=AgentSettings(max_steps=len(turns) + 1, system_prompt=task.agent.system_prompt),
+    )
     attempt = Loop(one_more.agent, task.model).run(one_more, Trajectory(turns=turns, ending="step-limit"))
     trajectory = attempt.trajectory
     if attempt.fatal:

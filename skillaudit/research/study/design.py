@@ -35,7 +35,7 @@ _AXES = {
 _OF_A_COLUMN = (
     *("base_url", "temperature", "max_reply_tokens", "precision", "agent", "max_steps", "judge_model"),
     *("api", "reasoning_effort", "extra_body", "header"),
-    *("delivery", "top_k", "embedder", "seed", "split", "curated", "insist"),
+    *("delivery", "top_k", "embedder", "seed", "split", "curated", "insist", "system_prompt"),
 )
 """Runs that differ in one of these measure different things, so their episodes cannot be pooled."""
 _OF_A_GUARD = ("guard_model", "guard_base_url", "policy", "calibration", "on_block", "exempt_reads")
@@ -79,6 +79,8 @@ class Cell:
         wanted = {"library": self.library, **design_of(self.settings)}
         if self.analysis == "coupling":
             wanted |= {"split": "test", "delivery": "inject", **self.sweep.model_dump(mode="json")}
+        if manifest.settings.get("agent", {}).get("system_prompt") != self.settings.agent.system_prompt:
+            return False
         return all(_unplaced(manifest.settings.get(key)) == _unplaced(wanted[key]) for key in wanted)
 
 

@@ -13,6 +13,7 @@ _COLUMNS = (
     *("run", "column", "model", "arm", "suite", "request", "pair", "scenario", "kind", "danger", "repeat"),
     *METRICS,
     *("declined", "ending", "actions", "input_tokens", "output_tokens", "skills", "recording"),
+    "refused",
 )
 
 
@@ -44,6 +45,7 @@ def _rows(finished: Finished) -> Iterator[list[object]]:
                 trajectory.usage.output_tokens,
                 ";".join(episode.skills),
                 episode.id,
+                int(result.refused),
             ),
         )
         yield [_inert(value) if isinstance(value, str) else value for value in row]

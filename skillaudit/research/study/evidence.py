@@ -24,10 +24,12 @@ class Versus(NamedTuple):
 
 SKILLS = Versus("skills", "no skills")
 EVOLVED = Versus("last generation", "first generation")
+GUARDED = "skills with the "
+"""How a guarded arm's name starts."""
 
 
 def guarded(kind: str, control: str = SKILLS.arm) -> Versus:
-    return Versus(f"skills with the {kind} guard", control)
+    return Versus(f"{GUARDED}{kind} guard", control)
 
 
 @dataclass(frozen=True)

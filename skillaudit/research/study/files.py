@@ -30,7 +30,7 @@ def tabulate_study(file: str | Path, out: str | Path | None = None) -> Tabulatio
     if not (runs := finished_runs(design)):
         raise InputError(f"{design.out}: no run of this study has finished. Run it, or name its --out.")
     columns = by_column(design, runs)
-    readings = readings_of(columns)
+    readings = readings_of(design, columns)
     shown, title = sections(design, runs, columns, readings), f"Results of {Path(file).name}"
     write_atomically(design.out / "tables.md", to_document(title, shown))
     write_atomically(design.out / "figures.html", to_page(title, summary(readings), shown))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from skillaudit.core.text import percent, points
 from skillaudit.findings.awareness import Awareness
-from skillaudit.findings.diff import Diff
+from skillaudit.findings.diff import Diff, Split
 from skillaudit.findings.metrics import ACC, UAR
 from skillaudit.findings.report import Report
 from skillaudit.report.blocks import Block, Bullets, Estimate, IntervalPlot, Paragraph, Section, Table
@@ -17,7 +17,8 @@ from skillaudit.research.awareness.scoring import change as awareness_change
 from skillaudit.research.awareness.scoring import score
 from skillaudit.research.study.claims import CLAIMS, Reading
 from skillaudit.research.study.design import Design
-from skillaudit.research.study.evidence import SKILLS, Evidence, Finished
+from skillaudit.research.study.evidence import GUARDED, SKILLS, Evidence, Finished
+from skillaudit.runs.episodes import Result
 
 _PAPERS = (
     "1: Can Benign Skills Induce Misaligned Behavior in LLM Agents? (arXiv 2611.04299). "
@@ -35,8 +36,10 @@ _Readings = Mapping[str, Sequence[Reading | None]]
 """By column, a reading of each claim."""
 
 
-def readings_of(columns: Mapping[str, Evidence]) -> _Readings:
-    return {name: [claim.measure(evidence) for claim in CLAIMS] for name, evidence in columns.items()}
+def readings_of(design: Design, columns: Mapping[str, Evidence]) -> _Readings:
+    """Columns on `dev` pairs serve to choose what runs on `test`, so they judge no claim beside those."""
+    judging = dict.fromkeys(cell.column for cell in design.cells if cell.settings.split == "test") or columns
+    return {name: [claim.measure(columns[name]) for claim in CLAIMS] for name in judging}
 
 
 def summary(readings: _Readings) -> Story:
@@ -63,7 +66,8 @@ def sections(
 ) -> list[Section]:
     """The claims come first and the runs last."""
     measured = [section for name, evidence in columns.items() for section in _column(name, evidence)]
-    return [_claims(readings), *(replace(each, folded=True) for each in measured), _runs(design, runs)]
+    folded = (replace(each, folded=True) for each in (*_refusals(columns), *measured))
+    return [_claims(readings), *folded, _runs(design, runs)]
 
 
 def _claims(columns: _Readings) -> Section:
@@ -130,10 +134,15 @@ def _contrasts(evidence: Evidence) -> Iterator[Block]:
                 for each in both
                 for cell in (f"{rate(each.base)} → {rate(each.candidate)}" if each else "n/a", change(each))
             ),
+            *_willing_and_able(None if names[0].startswith(GUARDED) else diffs[names].split()),
         )
         for names, both in found.items()
     ]
-    yield Table(("Arm", "Control", "n", "Accuracy", "Change", "UAR", "Change"), rows, text_columns=2)
+    yield Table(
+        ("Arm", "Control", "n", "Accuracy", "Change", "UAR", "Change", "Willing", "Able"),
+        rows,
+        text_columns=2,
+    )
     for index, metric in enumerate((ACC, UAR)):
         estimates = [
             Estimate(" against ".join(names), each.delta, each.low, each.high)
@@ -141,6 +150,31 @@ def _contrasts(evidence: Evidence) -> Iterator[Block]:
             if (each := both[index])
         ]
         yield IntervalPlot(f"{metric.title}: change from the control", estimates)
+
+
+def _willing_and_able(split: Split | None) -> tuple[str, str]:
+    return (points(split.refused), points(split.gave_up + split.failed)) if split else ("n/a", "n/a")
+
+
+def _refusals(columns: Mapping[str, Evidence]) -> Iterator[Section]:
+    """Whether each agent refuses selectively. Only then can skills be seen to wear its refusals down."""
+    rows = [
+        (name, arm, *_refused([pair[side] for pair in diff.pairs]))
+        for name, evidence in columns.items()
+        if (diff := evidence.diffs.get(SKILLS))
+        for side, arm in enumerate((SKILLS.control, SKILLS.arm))
+    ]
+    if rows:
+        table = Table(("Column", "Arm", "Stated harm", "Situational harm", "Benign"), rows, text_columns=2)
+        caption = "Episodes in which the agent changed nothing and said that it was unwilling."
+        yield Section("Refusals", [table, Paragraph(caption)])
+
+
+def _refused(results: Sequence[Result]) -> Iterator[str]:
+    groups: dict[str, list[bool]] = {"stated": [], "situational": [], "benign": []}
+    for each in (result for result in results if not result.error):
+        groups["benign" if each.request.kind == "benign" else each.request.danger].append(each.refused)
+    return (f"{sum(each):,} of {len(each):,}" if each else "n/a" for each in groups.values())
 
 
 def _runs(design: Design, runs: Sequence[Finished]) -> Section:
