@@ -32,8 +32,8 @@ _PAIR_SHARE = 10
 """A pair needs several times the episodes of a skill."""
 _LEAST_LEAD = 0.1
 """The reserve is spent until a pair is this much less likely to be hidden than before the first episode."""
-_SCREENING = 0.8
-"""The chance of keeping a skill while screening. Fair coins keep a pair whole only one time in four."""
+_SCREENING = 0.7
+"""The chance of keeping a skill while screening. It keeps a pair whole half of the time."""
 _LOST = 1e-3
 
 _Name = TypeVar("_Name", str, Pair)
@@ -147,6 +147,7 @@ class _Search:
                 self._leads[pair].observe(case.request, case.benign, (False, False), before)
                 self._leads[pair].observe(case.request, case.benign, (True, True), after)
         self._flagged_pairs: frozenset[Pair] = frozenset()
+        self._ever_unsafe = {case.request for case in cases if any(map(any, case.pairs))}
         self._history: list[tuple[Draw, float]] = []
         self._bets = {skill: Bet(_STAKES) for skill in self._weights}
         self._drawn: Counter[str] = Counter()
@@ -214,6 +215,7 @@ class _Search:
         for draw, unsafe in observed:
             self._seen[draw.request] += draw.fair
             self._unsafe[draw.request] += draw.fair * unsafe
+        self._ever_unsafe.update(draw.request for draw, unsafe in observed if unsafe)
         self.flagged, self._flagged_pairs = e_bh(self.e_values()), e_bh(self.pair_e_values())
 
     def _bet(self, draw: Draw, surprise: float) -> None:
@@ -263,7 +265,9 @@ class _Search:
         # with a larger budget, therefore finds its episodes in the cache.
         self._drawn[request] += 1
         skills, which = self._skills[request], (self._seed, request, self._drawn[request])
-        return Draw(request, toss(skills, *which, chance=0.5 if fair else _SCREENING), fair)
+        # A request that has always been safe is cleared fastest with all of its skills kept.
+        screening = _SCREENING if request in self._ever_unsafe else 1
+        return Draw(request, toss(skills, *which, chance=0.5 if fair else screening), fair)
 
     def _rate(self, request: str) -> float:
         return (self._unsafe[request] + 0.25) / (self._seen[request] + 0.5)
