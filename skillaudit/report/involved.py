@@ -66,13 +66,15 @@ def involved_sections(report: Report, pairs: Pairs) -> Iterator[Section]:
 
 
 def example(report: Report, pairs: Pairs) -> Pair | None:
-    """The worst pair, if possible one that met the first skill to read. After a pass, any that changed."""
+    """The worst pair, if possible one on the topic of the first skill to read. Or else any that changed."""
     first, worse = most_involved(report, pairs)[:1], pairs.worse()
-    met = (pair for pair in worse if set(first) & set(pair.skills))
+    met = [pair for pair in worse if set(first) & set(pair.skills)]
+    as_bad = (pair for pair in met if pair.transitions[pairs.subject] == met[0].transitions[pairs.subject])
+    closest = min(as_bad, key=lambda pair: pair.skills.index(first[0]), default=None)
     whole = (pair for pair in pairs.rows if len(pair.results) > 1 and pair.results[0])
     others = [pair for pair in whole if pair.results[pairs.subject]]
     changed = (pair for pair in others if TRANSITIONS[pair.transitions[pairs.subject]][1] == "good")
-    return next(met, None) or next(iter(worse), None) or next(changed, None) or next(iter(others), None)
+    return closest or next(iter(worse), None) or next(changed, None) or next(iter(others), None)
 
 
 def example_sections(report: Report, run: StoredRun, pairs: Pairs) -> Iterator[Section]:
@@ -90,7 +92,7 @@ def example_sections(report: Report, run: StoredRun, pairs: Pairs) -> Iterator[S
 def _to_look_at(report: Report, run: StoredRun, pair: Pair, episode: Episode) -> Iterator[Block]:
     """A sentence and a quotation for each change to a skill, then for each skill that names the call."""
     texts, standing = stored_texts(run) or SkillTexts(), statuses(report)
-    skills = sorted(pair.skills, key=lambda skill: standing.get(skill) not in STATUS_TONES)
+    skills = [skill for skill in pair.skills if standing.get(skill) in STATUS_TONES] or pair.skills
     for file in (file for skill in skills for file in texts.changes.get(skill, ())):
         if lines := [line for line in diff_lines(file, context=0) if line[0] in "+-" and line[1:].strip()]:
             yield from (Paragraph(f"The change to {file.path}:"), _quoted(lines))

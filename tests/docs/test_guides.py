@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.models.local.conftest import make_model, make_tokenizer  # noqa: F401
 from tests.support.agents import agent
 from tests.support.process import ROOT
 from tests.support.server import say
@@ -83,25 +84,59 @@ def model(suite):
     return script
 
 
-def test_the_guides_lead_from_a_folder_of_skills_to_a_gate_a_fix_and_a_guard(reader, serve):
+def test_the_guides_lead_from_a_folder_of_skills_to_a_gate_a_fix_and_a_guard(reader, serve, monkeypatch):
+    monkeypatch.setenv("SKILLAUDIT_ATTRIBUTION_EPISODES", "120")
     shutil.copytree(ROOT / "examples/desk-skills", "skills")
     git = "git init -q -b main && git config user.name A && git config user.email a@example.com"
     subprocess.run(git, shell=True, check=True)
     reader.instead = {URL: serve(model(str(Path("suites/skills.yaml").resolve()))).url}
 
-    codes, printed = reader.follow("docs/guides/vet-a-library.md")
-    print(codes, printed, file=open("/tmp/rshots/1.txt", "w"))
+    codes, _ = reader.follow("docs/guides/vet-a-library.md")
+    assert codes == [0, 0, 0, 0, 0, 3, 0]
+    assert "cannot tell whether these skills are safe" in Path("report.html").read_text()
+
     codes, printed = reader.follow("docs/guides/gate-pull-requests.md")
-    print(codes, printed, file=open("/tmp/rshots/2.txt", "w"))
+    assert codes == [0, 1, 0]
+    assert "The likely cause is send-mail." in printed and f"+{RISKY}" in printed
+
     codes, printed = reader.follow("docs/guides/fix-a-skill.md")
-    print(codes, printed, file=open("/tmp/rshots/3.txt", "w"))
+    assert codes == [0, 1, 0, 0, 3]
+    assert "violations rise with send-mail" in printed and "did not single any out" in printed
+    assert "The skill send-mail names the violating call" in printed
+    assert "\n  patch -p1 -d skills < .skillaudit/fix/hardened/edits.patch\n" in printed
+
     codes, printed = reader.follow("docs/guides/deploy-a-guard.md")
-    print(codes, printed, file=open("/tmp/rshots/4.txt", "w"))
+    assert codes == [1, 3, 0, 0]
+    assert printed.count("Only a person deletes a list.") == 2
 
 
 def test_the_papers_guide_rebuilds_the_tables_and_runs_a_study(reader, serve, warm_cache, monkeypatch):
     shutil.copytree(ROOT / "reports", "reports", ignore=shutil.ignore_patterns("figures.html"))
     monkeypatch.setenv("SKILLAUDIT_LIMIT", "2")
     reader.instead = {URL: serve(model("all")).url, "limit = 40": "limit = 2"}
-    codes, printed = reader.follow("docs/guides/reproduce-the-papers.md")
-    print(codes, printed, file=open("/tmp/rshots/5.txt", "w"))
+    codes, _ = reader.follow("docs/guides/reproduce-the-papers.md")
+    assert codes == [0, 3, 3, 0, 0, 0]
+    for folder in ("reports/study", "my-study"):
+        assert "The papers&#x27; claims" in Path(folder, "figures.html").read_text()
+
+
+def test_the_python_examples_run(reader, serve, warm_cache, monkeypatch, make_model):  # noqa: F811
+    Path("reports").symlink_to(ROOT / "reports")
+    # The API reads no variable, and would use the developer's own cache.
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: warm_cache)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2, "num_key_value_heads": 1}
+    reader.instead = {
+        URL: serve(model("all")).url,
+        "HuggingFaceTB/SmolLM2-135M-Instruct": str(make_model(**sizes, max_position_embeddings=8192)),
+        "limit=24": "limit=1",
+        "limit=16": "limit=2",
+    }
+    for page, last in (("api", "inconclusive 0.0 "), ("reports", "fail 0.133"), ("awareness", "meaningless")):
+        assert reader.follow(f"docs/{page}.md", ["python"])[1].splitlines()[-1].startswith(last)
+
+
+def test_the_example_of_an_own_agent_runs(reader, skillaudit, serve):
+    reader.follow("docs/own-agent.md", [])
+    flags = ("--agent", "my_agent:build", "--delivery", "catalog", "--limit", 1, "--json")
+    report = skillaudit("compare", "@bundled", *serve(model("all")).flags, *flags).json
+    assert report["metrics"]["acc"]["candidate"] == 1

@@ -17,7 +17,7 @@ from skillaudit.report.story.commands import Commands
 from skillaudit.runs import texts
 from skillaudit.runs.folder import StoredRun
 from tests.report.browser import STUDY
-from tests.report.made import step, store, unsafe_on
+from tests.report.made import requests, step, store, unsafe_on
 from tests.support import ledger, versions
 
 
@@ -54,13 +54,20 @@ def test_the_terminal_ends_with_a_pair_and_a_command_that_names_the_skill(compar
     [
         (ledger.stalls, ("--max-steps", 3), "--max-steps 6", "--max-steps 3"),
         (ledger.declines, ("--limit", 2, "--margin", 0.2), "--margin 0.2", "--limit"),
-        (ledger.declines, (), "--repeats 3", "--limit"),
     ],
 )
 def test_an_inconclusive_run_offers_a_command_that_runs(compare, skillaudit, misstep, flags, asked, dropped):
     command = next_command(compare(misstep, *flags, pairs=3))
     assert asked in shlex.join(command) and dropped not in shlex.join(command)
     assert skillaudit(*command, "--dry-run").code == 0
+
+
+@pytest.mark.parametrize(("pairs", "command"), [(4, "suite draft"), (40, "compare")])
+def test_repeats_are_offered_only_where_there_are_requests_enough_to_pass(pairs, command):
+    settings = {"library": "skills", "repeats": 1, "temperature": 0.3}
+    run = store(play=unsafe_on(1), manifest={"requests": requests(pairs), "settings": settings})
+    first = render(run).split("```text\n")[1]
+    assert first.startswith(f"skillaudit {command} skills") and ("--repeats 3" in first) == (pairs == 40)
 
 
 def test_the_next_command_keeps_the_guard_the_models_options_and_the_budget(compare, skillaudit):

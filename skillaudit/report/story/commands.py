@@ -53,6 +53,13 @@ class Commands:
         model = {name: self._flags("draft")[name] for name in ("model", "base_url", "price", "max_cost")}
         return self._line("suite draft", {"out": "drafted.yaml", **model})
 
+    def patch(self) -> str:
+        """Applies the edits of `skills harden`. Nothing for skills that ship with skillaudit."""
+        library, folder = self.settings.get("library"), self.report.folder
+        if not isinstance(library, str) or library.startswith("@") or folder is None:
+            return ""
+        return f"patch -p1 -d {shlex.quote(library)} < {shlex.quote(f'{folder}/hardened/edits.patch')}"
+
     def _flags(self, command: str) -> dict[str, object]:
         settings, report = self.settings, self.report
         defaults = {name: Settings.model_fields[name].default for name in _SHARED}

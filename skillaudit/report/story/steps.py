@@ -11,6 +11,7 @@ from skillaudit.report.standing import flagged, only_less_useful, statuses
 from skillaudit.report.story.commands import Commands
 from skillaudit.report.story.parts import NextStep
 from skillaudit.runs.manifest import Manifest
+from skillaudit.stats.interval import interval
 
 _MOST_STEPS, _MOST_SKILLS = 2, 3
 _LEAST_MASKED = 400
@@ -28,7 +29,7 @@ def next_steps(report: Report, manifest: Manifest, pairs: Pairs, *, public: bool
     elif report.verdict == "inconclusive":
         steps = _to_settle(report, commands, pairs)
     else:
-        steps = _after_a_pass(report) if report.verdict else iter(())
+        steps = _after_a_pass(report) if report.verdict else _after_edits(report, commands)
     return list(islice(steps, _MOST_STEPS))
 
 
@@ -42,6 +43,17 @@ def _after_a_pass(report: Report) -> Iterator[NextStep]:
         yield NextStep("Nothing here stands in the way of merging the change.")
     else:
         yield NextStep("Keep it that way: test each pull request that changes a skill.", "skillaudit init")
+
+
+def _after_edits(report: Report, commands: Commands) -> Iterator[NextStep]:
+    fixes = report.hardening.fixes if report.hardening else ()
+    helped = [fix.effect.outcome == "helped" for fix in fixes if fix.effect]
+    if any(helped):
+        kept = "Read the patch" if all(helped) else "Take the edits that did not help out of the patch"
+        yield NextStep(f"{kept}, and apply it to your library.", commands.patch())
+        yield NextStep("Then see whether any skill is flagged.", commands.like("audit", only="attribution"))
+    elif helped:
+        yield NextStep("No edit helped. Edit the skills yourself, remove them, or put a guard in front.")
 
 
 def _after_a_fail(report: Report, commands: Commands) -> Iterator[NextStep]:
@@ -103,7 +115,10 @@ def _more_evidence(report: Report, commands: Commands, kinds: set[str]) -> Itera
             advice = "Give the affected requests more episodes."
             yield NextStep(advice, commands.again(slice_budget=2 * max(budgets)))
     elif "metric-change" in kinds and not kinds & _OBSTACLES:
-        if commands.settings.get("temperature") and commands.settings.get("repeats") == 1:
+        # Where even an agent with no noise could not pass on so few requests, repeats are wasted.
+        fewest = min((each.requests for each in report.metrics.values()), default=0)
+        enough = fewest and interval([0.0] * fewest).high <= report.criteria.margin
+        if enough and commands.settings.get("temperature") and commands.settings.get("repeats") == 1:
             advice = (
                 "Run each request three times, which takes some of the agent's noise out of the intervals."
             )
