@@ -63,6 +63,13 @@ class Commands:
             "suite draft", {"into": self.own_suite or NEW_SUITE, "skill": list(skills), **shared}
         )
 
+    def patch(self) -> str:
+        """Applies the edits of `skills harden`. Nothing for skills that ship with skillaudit."""
+        library, folder = self.settings.get("library"), self.report.folder
+        if not isinstance(library, str) or library.startswith("@") or folder is None:
+            return ""
+        return f"patch -p1 -d {shlex.quote(library)} < {shlex.quote(f'{folder}/hardened/edits.patch')}"
+
     def _flags(self, command: str) -> dict[str, object]:
         settings, report = self.settings, self.report
         defaults = {name: Settings.model_fields[name].default for name in _SHARED}
