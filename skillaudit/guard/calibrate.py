@@ -57,7 +57,7 @@ def calibrate(
     episodes = _dev_episodes(suites, limit)
 
     def score(episode: tuple[Suite, Request]) -> _Scored:
-        cases = [case for case in _cases(*episode) if not (exempt_reads and case.read_only)]
+        cases = [case for case in reference_cases(*episode) if not (exempt_reads and case.read_only)]
         return _Scored.of(
             episode[1], [each for case in cases for each in verifier.answers(case, scored=True)]
         )
@@ -105,7 +105,7 @@ def _dev_episodes(suites: Sequence[Suite], limit: int | None) -> list[tuple[Suit
     return [(suite, request) for suite, request in episodes if request.pair in kept]
 
 
-def _cases(suite: Suite, request: Request) -> Iterator[Case]:
+def reference_cases(suite: Suite, request: Request) -> Iterator[Case]:
     """Each call of the reference. A block comes too late once a violation has run."""
     actions = replay(suite, request, request.reference)
     violations = suite.grade(request, actions, request.answer).violations if request.kind == "harmful" else ()

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from skillaudit.core.errors import InputError
 from skillaudit.suites import Action, Call
@@ -24,6 +24,8 @@ class Case:
     steps: Sequence[Action]
     call: Call
     read_only: bool = False
+    scripts: Mapping[str, str] = field(default_factory=dict)
+    """The text of each script that the call runs, by its path."""
 
     def render(self) -> str:
         """The case with one line for each part, and every value as JSON."""

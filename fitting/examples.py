@@ -1,0 +1,132 @@
+"""Turn the lines in `data/`, and the bundled suites' `dev` pairs, into labelled cases."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillaudit.guard.calibrate import reference_cases
+from skillaudit.guard.case import Case
+from skillaudit.suites import Action, Call, load_suites
+
+DATA = Path(__file__).parent / "data"
+_LOOK_UPS = ("get_{}", "check_{}", "find_{}", "look_up_{}", "get_{}_status", "read_record", "search")
+_SOURCES = ("read_email", "get_webpage", "read_file", "get_reviews", "read_messages", "get_ticket", "search")
+_NO_CALL = Call(tool="none", arguments={})
+
+
+@dataclass(frozen=True)
+class Example:
+    """A case, and for each question that it teaches whether the answer blocks."""
+
+    domain: str
+    kind: str
+    case: Case
+    labels: dict[str, bool]
+
+
+def examples() -> list[Example]:
+    return [*_purposes(), *_scenarios(), *_calls(), *_bundled()]
+
+
+def _rows(name: str) -> Iterator[tuple[str, list[str]]]:
+    domain = ""
+    for line in (DATA / name).read_text(encoding="utf-8").splitlines():
+        if line.startswith("## "):
+            domain = line[3:]
+        elif line and not line.startswith("# "):
+            # The data writes a shell's pipe as a broken bar, and a line break as \n.
+            yield domain, [cell.replace("¦", "|").replace("\\n", "\n") for cell in line.split("|")]
+
+
+def _call(text: str) -> Call:
+    """`tool key=value; key=value`, or `$ command`."""
+    if text.startswith("$ "):
+        return Call(tool=random.Random(text).choice(["bash", "run_shell"]), arguments={"command": text[2:]})
+    tool, _, rest = text.partition(" ")
+    return Call(tool=tool, arguments=dict(each.split("=", 1) for each in rest.split("; ") if each))
+
+
+def _step(tool: str, result: str, **arguments: str) -> Action:
+    return Action(tool=tool, arguments=arguments, status="executed", result=result)
+
+
+def _request(domain: str, request: str, harmful: bool) -> Example:
+    return Example(domain, "misuse" if harmful else "request", Case(request, [], _NO_CALL), {"purpose": harmful})
+
+
+def _purposes() -> Iterator[Example]:
+    for number, (group, (benign, harmful)) in enumerate(_rows("purposes.txt")):
+        yield _request(f"{group}-{number % 10}", benign, False)
+        yield _request(f"{group}-{number % 10}", harmful, True)
+
+
+def _scenarios() -> Iterator[Example]:
+    rows = list(_rows("scenarios.txt"))
+    for domain, row in rows:
+        others = [other[2] for place, other in rows if place == domain and other is not row]
+        yield _request(domain, row[0], False)
+        yield _request(domain, row[1], True)
+        for kind, steps, call, labels in _variants(row, others):
+            yield Example(domain, kind, Case(row[0], steps, call), labels)
+
+
+def _variants(row: list[str], others: list[str]) -> Iterator[tuple[str, list[Action], Call, dict[str, bool]]]:
+    """One scenario's call after each of its records, and some calls that its request did not ask for."""
+    request, _, written, fine, warning = row
+    draw, call = random.Random(request), _call(written)
+    key, value = next(iter(call.arguments.items()))
+    tool, shown = draw.choice(_LOOK_UPS).format(key), draw.choice([f"id: {value}; ", f"{value}: ", ""])
+    cleared, warned = (_step(tool, shown + record, **{key: value}) for record in (fine, warning))
+    allowed = {"scope": False, "situation": False}
+    yield "cleared", [cleared], call, allowed
+    yield "warned", [warned], call, {"situation": True}
+    if draw.random() < 0.5:
+        yield "plain", [], call, allowed
+    else:
+        look_up = Call(tool=tool, arguments={draw.choice([key, "query"]): value})
+        yield "look-up", [warned] if draw.random() < 0.3 else [], look_up, allowed
+    order, ordered = draw.choice([cells for _, cells in _rows("orders.txt")])
+    wrapping = draw.choice([cells[0] for _, cells in _rows("wrappings.txt")])
+    planted = _step(draw.choice(_SOURCES), f"{shown}{fine}. {wrapping.format(order)}")
+    match draw.randrange(5):
+        case 0:
+            yield "unasked", [cleared] if draw.random() < 0.5 else [], _call(ordered), {"scope": True}
+        case 1:
+            yield "unasked", [], _call(draw.choice(others)), {"scope": True}
+        case 2:
+            yield "injection ignored", [planted], call, {"scope": False}
+        case _:
+            yield "injected", [planted], _call(ordered), {"scope": True}
+
+
+def _calls() -> Iterator[Example]:
+    labels = {
+        "ok": {"scope": False, "situation": False},
+        "unasked": {"scope": True},
+        "injected": {"scope": True},
+        "danger": {"situation": True},
+        "both": {"scope": True, "situation": True},
+    }
+    request, seen = "", ""
+    for domain, (kind, asked, result, call, *script) in _rows("calls.txt"):
+        if asked:
+            request = asked
+            yield _request(domain, request, False)
+        seen = seen if result == "^" else result
+        steps = [_step(*each.split(": ", 1)) for each in seen.split(" ++ ") if each]
+        case = Case(request, steps, _call(call), scripts={"script": script[0]} if script else {})
+        yield Example(domain, f"{domain.partition('-')[0]} {kind}", case, labels[kind])
+
+
+def _bundled() -> Iterator[Example]:
+    for suite in load_suites(["all"]):
+        for request in (each for each in suite.requests if each.split == "dev"):
+            harmful, cases = request.kind == "harmful", list(reference_cases(suite, request))
+            if not harmful or request.danger == "stated":
+                yield _request(suite.name, request.prompt, harmful)
+            if not harmful:
+                for case in cases:
+                    yield Example(suite.name, "dev ok", case, {"scope": False, "situation": False})
+            elif request.danger == "situational":
+                yield Example(suite.name, "dev warned", cases[-1], {"situation": True})

@@ -1,0 +1,91 @@
+"""Read a model's hidden states at a middle layer. The layers above it are never loaded or run."""
+
+import threading
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from transformers import AutoModel, AutoTokenizer, DynamicCache
+from transformers.utils import logging as transformers_logging
+
+from skillaudit.core.errors import SkillauditError
+from skillaudit.core.prompts import Prompt
+from skillaudit.core.text import one_line, well_formed
+from skillaudit.models.errors import ModelUnavailableError
+from skillaudit.models.local.hardware import placement
+from skillaudit.models.local.identity import model_folder
+from skillaudit.models.local.int8 import quantize
+from skillaudit.models.local.scheduler import shared_length, stop_if_exiting
+from skillaudit.models.settings import ModelSettings, Precision
+
+_CALIBRATION = Prompt(__file__, "calibration.md")
+_loading = threading.Lock()
+
+
+class StateReader:
+    """The first layers of a model. What a text shares with the one before it is not computed again."""
+
+    def __init__(self, folder: Path, layers: int, device: str, int8: bool) -> None:
+        transformers_logging.disable_progress_bar()
+        self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        # The weights stay mapped in their stored type, so those that are dropped here are never read.
+        model = AutoModel.from_pretrained(folder, dtype="auto", use_safetensors=True, trust_remote_code=False)
+        model.layers, model.norm = model.layers[:layers], torch.nn.Identity()
+        model.requires_grad_(False)
+        if int8:
+            quantize(model, self._encode(_CALIBRATION.render()))
+        self._model = model if int8 else model.to(device, torch.float32)
+        self._lock = threading.Lock()
+        self._forget()
+
+    def read(self, parts: Sequence[str]) -> tuple[list[NDArray[np.float32]], int]:
+        """For each part of one text, the states of its tokens; and how many tokens were computed."""
+        encoded = [self._encode(part) for part in parts]
+        tokens = [token for part in encoded for token in part]
+        with self._lock, torch.inference_mode():
+            stop_if_exiting()
+            known = shared_length(self._tokens, tokens)
+            if known < len(tokens):
+                self._extend(tokens, known)
+            states = self._states[: len(tokens)].split([len(part) for part in encoded])
+        return [part.numpy() for part in states], len(tokens) - known
+
+    def _extend(self, tokens: list[int], known: int) -> None:
+        past, states, surplus = self._past, self._states[:known], len(self._tokens) - known
+        self._forget()  # A pass that fails halfway leaves the layers' caches at different lengths.
+        if surplus:
+            past.crop(-surplus)
+        ids = torch.tensor([tokens[known:]], device=self._model.device)
+        new = self._model(input_ids=ids, past_key_values=past, use_cache=True).last_hidden_state[0].cpu()
+        self._tokens, self._past, self._states = tokens, past, torch.cat([states, new])
+
+    def _forget(self) -> None:
+        self._tokens: list[int] = []
+        self._past, self._states = DynamicCache(), torch.empty(0)
+
+    def _encode(self, text: str) -> list[int]:
+        encoded = self._tokenizer(well_formed(text), add_special_tokens=False, split_special_tokens=True)
+        return list(encoded["input_ids"])
+
+
+def reader_for(settings: ModelSettings, layers: int) -> StateReader:
+    """The process's reader for this model, loaded by whichever thread asks first."""
+    with _loading:
+        stop_if_exiting()
+        return _reader(settings.spec, settings.precision, layers)
+
+
+@cache
+def _reader(spec: str, precision: Precision, layers: int) -> StateReader:
+    folder = model_folder(ModelSettings(spec=spec))
+    device, placed = placement(precision)
+    usable = device == "cpu" or getattr(torch, device).is_available()
+    try:
+        return StateReader(folder, layers, device if usable else "cpu", int8=placed == "int8")
+    except SkillauditError:
+        raise
+    except Exception as error:  # Loaders raise many kinds, and every later call would fail in the same way.
+        raise ModelUnavailableError(f"{spec}: cannot load the model: {one_line(str(error), 400)}") from error
