@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillaudit.guard.calibrate import reference_cases
+from skillaudit.analyses.calibrate import reference_cases
 from skillaudit.guard.case import Case
 from skillaudit.suites import Action, Call, load_suites
 

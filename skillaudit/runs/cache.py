@@ -7,6 +7,9 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from skillaudit.agents.delivery import Briefing
+from skillaudit.agents.task import Task
+from skillaudit.agents.toolbox import fault_in_ending
+from skillaudit.core.files import unless_read_only
 from skillaudit.runs.episodes import Recording
 
 
@@ -22,6 +25,15 @@ class EpisodeCache:
     def get(self, key: str, briefing: Briefing) -> Recording | None:
         return next((found for found in self._read(key) if briefing.explains(found.trajectory)), None)
 
+    def reusable(self, key: str, task: Task) -> Recording | None:
+        """The task's episode, unless an earlier release kept it on an ending that is now an error."""
+        found = self.get(key, task.briefing)
+        return (
+            None
+            if found and fault_in_ending(task, found.trajectory.turns, found.trajectory.answer)
+            else found
+        )
+
     def might_hold(self, key: str) -> bool:
         return self._path(key).is_file()
 
@@ -32,11 +44,12 @@ class EpisodeCache:
         if any(found.id == recording.id for found in self._read(recording.key)):
             return
         path = self._path(recording.key)
-        path.parent.mkdir(parents=True, exist_ok=True)
         line = recording.model_dump_json(include=set(Recording.model_fields), exclude_defaults=True)
-        with path.open("ab") as file:
-            # The leading line break parts this record from a torn one before it.
-            file.write(f"\n{line}".encode())
+        with unless_read_only():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("ab") as file:
+                # The leading line break parts this record from a torn one before it.
+                file.write(f"\n{line}".encode())
 
     def _read(self, key: str) -> Iterator[Recording]:
         try:
