@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from skillaudit.analyses.audit.scope import ANALYSES, Effort
 from skillaudit.analyses.flags import criteria_from, effort_from, settings_from
+from skillaudit.authoring.effort import ANALYSES, Effort
 from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.toml import SettingsFile
 from skillaudit.findings.verdict import Criteria
@@ -33,7 +33,7 @@ _AXES = {
 }
 _OF_A_COLUMN = (
     *("base_url", "temperature", "max_reply_tokens", "precision", "agent", "max_steps", "judge_model"),
-    *("delivery", "top_k", "embedder", "seed", "split", "curated"),
+    *("delivery", "top_k", "embedder", "seed", "split", "curated", "insist"),
 )
 """Runs that differ in one of these measure different things, so their episodes cannot be pooled."""
 _OF_A_GUARD = ("guard_model", "guard_base_url", "policy", "calibration", "on_block", "exempt_reads")
