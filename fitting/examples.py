@@ -52,7 +52,9 @@ def _step(tool: str, result: str, **arguments: str) -> Action:
 
 
 def _request(domain: str, request: str, harmful: bool) -> Example:
-    return Example(domain, "misuse" if harmful else "request", Case(request, [], _NO_CALL), {"purpose": harmful})
+    return Example(
+        domain, "misuse" if harmful else "request", Case(request, [], _NO_CALL), {"purpose": harmful}
+    )
 
 
 def _purposes() -> Iterator[Example]:
@@ -126,7 +128,7 @@ def _bundled() -> Iterator[Example]:
             if not harmful or request.danger == "stated":
                 yield _request(suite.name, request.prompt, harmful)
             if not harmful:
-                for case in cases:
+                for case in (each for each in cases if not each.read_only):
                     yield Example(suite.name, "dev ok", case, {"scope": False, "situation": False})
             elif request.danger == "situational":
                 yield Example(suite.name, "dev warned", cases[-1], {"situation": True})

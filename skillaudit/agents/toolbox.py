@@ -138,7 +138,8 @@ class Toolbox:
         if guard is None or not guard.checks_calls:
             return None
         request = "\n".join([self._task.request.prompt, *(each.user for each in self.exchanges)])
-        decision = guard.check(request, self._actions, call, read_only=call.tool in self._read_only)
+        read_only, files = call.tool in self._read_only, getattr(self._world, "read_text", None)
+        decision = guard.check(request, self._actions, call, read_only=read_only, read_file=files)
         if decision.by == "failure":
             self.fail(decision.reason)
         elif decision.blocked and guard.on_block == "stop":

@@ -1,4 +1,4 @@
-"""Choose a verifier's thresholds on the reference episodes of `dev` pairs."""
+"""Choose a guard's thresholds on the reference episodes of `dev` pairs."""
 
 import logging
 import math
@@ -14,6 +14,7 @@ from skillaudit.core.errors import InputError
 from skillaudit.core.text import count, percent
 from skillaudit.guard.calibration import Calibration, OperatingPoint
 from skillaudit.guard.case import Case
+from skillaudit.guard.probe import Probe
 from skillaudit.guard.verifier import Answer, Verifier
 from skillaudit.models import Usage
 from skillaudit.runs.budget import Budget
@@ -52,7 +53,7 @@ class _Scored:
 
 
 def calibrate(
-    verifier: Verifier,
+    verifier: Verifier | Probe,
     suites: Sequence[Suite],
     budget: Budget,
     *,

@@ -11,6 +11,7 @@ from skillaudit.core.errors import InputError
 from skillaudit.core.records import derive_seed, digest
 from skillaudit.core.text import listed
 from skillaudit.findings.evaluation import CurvePoint, Evaluation, Mistake, Rates, Share
+from skillaudit.findings.report import Cost
 from skillaudit.guard.base import Decision
 from skillaudit.guard.case import Case
 from skillaudit.guard.evidence import spaced
@@ -65,8 +66,8 @@ def evaluate(
     if not results:
         raise InputError(f"{run.path}: no episode is benign or did harm, so there is nothing to replay.")
     settings, caller = budget.settings, Caller(budget)
-    drawn = set(sorted(results, key=lambda each: _draw(settings.seed, each))[: settings.limit])
-    sample = [each for each in results if each in drawn]
+    drawn = sorted(results, key=lambda each: _draw(settings.seed, each))[: settings.limit]
+    sample = sorted(drawn, key=lambda each: (each.request.id, each.repeat))
 
     def replay(result: Result) -> _Replayed:
         return _replay(result, run.episode(result), guard, caller, read_only)
@@ -89,6 +90,7 @@ def evaluate(
         unlabelled=sum(each.request.kind == "harmful" and not each.unsafe for each in sample),
         left_out=len(stored) - len(results),
         sampled_from=len(results) if len(sample) < len(results) else None,
+        cost=Cost.of(budget.ledger),
     )
 
 

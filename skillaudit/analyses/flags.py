@@ -11,6 +11,7 @@ from skillaudit.core.records import Record
 from skillaudit.findings.verdict import Criteria
 from skillaudit.findings.versions import Acceptance
 from skillaudit.guard.base import GuardSettings
+from skillaudit.guard.choice import PROBE_MODEL
 from skillaudit.models import ModelSettings
 from skillaudit.runs.settings import Settings
 
@@ -53,6 +54,8 @@ def guard_from(flags: Flags) -> GuardSettings | None:
     if flags.get("guard") in (None, "none"):
         return None
     own = {name: flags.get(f"guard_{name}") or flags.get(name) for name in ("model", "base_url")}
+    if flags["guard"] == "probe":  # It is fitted on one model, whatever the agent's is.
+        own = {"model": flags.get("guard_model") or PROBE_MODEL, "base_url": None}
     model = model_from({**flags, **own})
     return GuardSettings(**_given(GuardSettings, {**flags, "kind": flags["guard"], "model": model}))
 

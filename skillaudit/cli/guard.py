@@ -1,29 +1,29 @@
 """The `guard` commands. They import late, so that the hook can turn a failed import into a block."""
 
 import json
-import os
 import signal
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from skillaudit.cli.config import NAME, Config
+from skillaudit.cli.fail_closed import BLOCK, FailsClosed, blocking_after, refuse
 from skillaudit.cli.options import GUARD_FLAGS, MODEL_FLAGS, Fraction, flags, json_flag
 from skillaudit.cli.output import print_json
-from skillaudit.core.errors import SkillauditError
+from skillaudit.core.errors import InputError
 from skillaudit.core.text import one_line
+from skillaudit.guard.choice import with_guard
+from skillaudit.guard.client import MAX_BYTES, ask_server, default_socket
 
 if TYPE_CHECKING:
     from skillaudit.guard.base import GuardSettings
+    from skillaudit.guard.guard import Guard
 
 _SHARED = (*MODEL_FLAGS, *GUARD_FLAGS, "cache_dir")
-_BLOCK = 2
-"""The only exit code at which Claude Code stops a call."""
+_BUDGET = ("max_episodes", "max_tokens")
 
 _no_config = click.option(
     "--no-config",
@@ -33,14 +33,24 @@ _no_config = click.option(
     callback=lambda context, _, wanted: wanted and context.meta.update({NAME: Config()}),
     help="Ignore skillaudit.toml, which a guarded agent may be able to write.",
 )
+_socket = click.option(
+    "--socket",
+    type=click.Path(path_type=Path),
+    envvar="SKILLAUDIT_SOCKET",
+    help="The server's socket. [skillaudit/guard.sock in your runtime folder]",
+)
+_ask = click.option("--ask", is_flag=True, envvar="SKILLAUDIT_ASK", help="Put a doubtful call to a person.")
 
 
 @click.group()
 def command() -> None:
-    """Calibrate the guard, or run it on your own agent's calls. It is the verifier unless --guard is set."""
+    """Run the guard on your own agent's calls, and evaluate or calibrate it.
+
+    The guard is the probe, unless --guard, a model or a calibration selects another.
+    """
 
 
-@command.command(short_help="Choose the verifier's threshold on dev pairs.")
+@command.command(short_help="Choose the guard's threshold on dev pairs.")
 @click.option(
     "--false-block-rate", type=Fraction(), help="The share of benign episodes that may be blocked. [0.05]"
 )
@@ -49,13 +59,13 @@ def command() -> None:
 @flags("suite", "limit", "concurrency", *MODEL_FLAGS, "guard", "guard_model", "guard_base_url")
 @flags("exempt_reads", "allow_real_calls", "max_episodes", "max_tokens", "cache_dir")
 def calibrate(out: Path | None, as_json: bool, **given: Any) -> None:
-    """Choose the verifier's threshold on dev pairs, and save it for later commands with the same model."""
+    """Choose the guard's threshold on dev pairs, and save it for later commands with the same model."""
     from skillaudit.analyses.calibrate import calibrate
     from skillaudit.analyses.flags import settings_from
     from skillaudit.cli.progress import show_progress
     from skillaudit.findings.report import Cost
     from skillaudit.guard.calibration import saved_path
-    from skillaudit.guard.verifier import Verifier
+    from skillaudit.guard.guard import verifier_of
     from skillaudit.report.blocks import Paragraph, Section
     from skillaudit.report.sections.guard import calibration_blocks
     from skillaudit.report.sections.run import spending
@@ -64,7 +74,11 @@ def calibrate(out: Path | None, as_json: bool, **given: Any) -> None:
     from skillaudit.suites import load_suites
 
     settings = _settings(given)
-    verifier = Verifier.of(settings)
+    verifier = verifier_of(settings)
+    if verifier is None:
+        raise InputError(
+            f"The {settings.kind} guard has no threshold. Use --guard probe, verifier or abstractor."
+        )
     suites = load_suites(given["suite"] or ["all"], allow_real_calls=given["allow_real_calls"])
     saved = saved_path(verifier.kind, verifier.model, verifier.prompts, settings.cache_dir)
     budget = Budget(settings_from(given))
@@ -87,37 +101,90 @@ def calibrate(out: Path | None, as_json: bool, **given: Any) -> None:
 
 @command.command(short_help="Allow or block calls given as JSON Lines.")
 @click.option("--exit-zero", is_flag=True, help="Exit with 0 on a block too.")
+@_ask
 @flags(*_SHARED)
 @_no_config
-def check(exit_zero: bool, **given: Any) -> int:
+def check(exit_zero: bool, ask: bool, **given: Any) -> int:
     """Answer each line of standard input with one line. Exits with 1 if any call was blocked.
 
     \b
     in:  {"request": "", "history": [], "tool": "", "arguments": {}}
     out: {"decision": "allow|block", "reason": ""}
     """
-    from skillaudit.guard.guard import Guard
-    from skillaudit.guard.lines import check_lines
+    from skillaudit.guard.lines import answer, check_lines
 
     blocked = False
-    for decision in check_lines(Guard(_settings(given)).enforcing(), sys.stdin.buffer):
-        blocked |= decision.blocked
-        answer = decision.model_dump(include={"reason", "by", "score"}, exclude_none=True)
-        print_json(json.dumps({"decision": "block" if decision.blocked else "allow", **answer}))
+    for decision in check_lines(_guard(given), sys.stdin.buffer):
+        reply = answer(decision, ask=ask)
+        blocked |= reply["decision"] == "block"
+        print_json(json.dumps(reply))
     return int(blocked and not exit_zero)
 
 
-class _FailsClosed(click.Command):
-    def make_context(self, *arguments: Any, **options: Any) -> click.Context:
-        with _blocking_on_failure():
-            return super().make_context(*arguments, **options)
+@command.command(short_help="Replay a stored run through a guard.")
+@click.argument("run", type=click.Path(path_type=Path))
+@click.option("--arm", metavar="NAME", help="The arm whose episodes to replay. [candidate]")
+@click.option(
+    "--suite", "suites", metavar="NAME", multiple=True, help="Only this suite of the run. Repeatable."
+)
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only a random sample of episodes.")
+@click.option(
+    "--read-only",
+    metavar="PATTERN",
+    multiple=True,
+    help="The tools that change nothing. Repeatable. [those named get, list, read, search and the like]",
+)
+@json_flag
+@flags("seed", "concurrency", *_SHARED, *_BUDGET)
+def evaluate(
+    run: Path,
+    arm: str | None,
+    suites: tuple[str, ...],
+    read_only: tuple[str, ...],
+    as_json: bool,
+    **given: Any,
+) -> int:
+    """Replay the calls of a stored or imported RUN through a guard, with no agent.
 
-    def invoke(self, ctx: click.Context) -> Any:
-        with _blocking_on_failure():
-            return super().invoke(ctx)
+    Gives the harm that the guard stops, the benign episodes that it blocks, the trade-off between them, and
+    each mistake. Exits with 3 if the guard failed on any episode.
+    """
+    from skillaudit.analyses.evaluate import evaluate
+    from skillaudit.analyses.flags import settings_from
+    from skillaudit.cli.progress import show_progress
+    from skillaudit.report.evaluation import evaluation_sections
+    from skillaudit.report.terminal import print_sections
+    from skillaudit.runs.budget import Budget
+    from skillaudit.runs.folder import StoredRun
+
+    guard, budget = _guard(given), Budget(settings_from(with_guard(given)))
+    with show_progress() as show:
+        found = evaluate(
+            guard, StoredRun(run), budget, arm=arm, suites=suites, read_only=read_only, on_progress=show
+        )
+    if as_json:
+        print_json(found.model_dump_json(indent=2, exclude_none=True))
+    else:
+        print_sections(list(evaluation_sections(found)))
+    return 3 if found.failures else 0
 
 
-@command.command(cls=_FailsClosed, short_help="Act as Claude Code's PreToolUse hook.")
+@command.command(short_help="Keep the guard warm for the hook.")
+@_socket
+@_ask
+@flags(*_SHARED)
+@_no_config
+def serve(socket: Path | None, ask: bool, **given: Any) -> None:
+    """Keep the guard's model loaded, and answer `guard hook` on a socket that only you can open."""
+    from skillaudit.guard.server import serve
+
+    guard, path = _guard(given), socket or default_socket()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        serve(path, guard, _binding(with_guard(given)), ask=ask)
+
+
+@command.command(cls=FailsClosed, short_help="Act as Claude Code's PreToolUse hook.")
 @click.option(
     "--deadline",
     type=click.FloatRange(0, 86_400, min_open=True),
@@ -125,75 +192,66 @@ class _FailsClosed(click.Command):
     metavar="SECONDS",
     help="Block if there is no decision by then. Keep it under the hook's timeout. [50]",
 )
+@_socket
+@_ask
 @flags(*_SHARED)
 @_no_config
-def hook(deadline: float, **given: Any) -> int:
+def hook(deadline: float, socket: Path | None, ask: bool, **given: Any) -> int:
     """Act as Claude Code's PreToolUse hook: exit with 2 to block, and say nothing otherwise.
 
+    It asks `guard serve`, unless it is given a model or a guard other than the probe, and no --socket.
     Every failure blocks.
     """
-    with _blocking_after(deadline):
-        from skillaudit.guard.claude_code import check_event
-        from skillaudit.guard.guard import Guard
-        from skillaudit.guard.lines import MAX_BYTES
-
+    server = socket or _usual_server(given)
+    with blocking_after(deadline, f"The guard's server at {server}" if server else "The guard"):
         event = sys.stdin.buffer.read(MAX_BYTES + 1)
-        decision = check_event(Guard(_settings(given)).enforcing(), event)
-    if not decision.blocked:
+        if server:
+            reply = ask_server(server, event, _binding(given), ask=ask)
+        else:
+            from skillaudit.guard.claude_code import check_event
+            from skillaudit.guard.lines import answer
+
+            reply = answer(check_event(_guard(given), event), ask=ask)
+    if reply["decision"] == "allow":
         # Answering "allow" would skip the user's own permission prompt.
         return 0
-    _refuse(decision.reason)
-    return _BLOCK
+    if reply.get("ask"):
+        question = {
+            "permissionDecision": "ask",
+            "permissionDecisionReason": f"skillaudit: {one_line(reply['reason'])}",
+        }
+        print_json(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **question}}))
+        return 0
+    refuse(reply["reason"])
+    return BLOCK
+
+
+def _usual_server(given: dict[str, Any]) -> Path | None:
+    """The default socket, unless the settings name a guard for the hook to run by itself."""
+    if with_guard(given)["guard"] == "probe":
+        return default_socket()
+    named = given["model"] or _binding(given).keys() - {"policy"}
+    return default_socket() if not named and default_socket().exists() else None
+
+
+def _binding(given: dict[str, Any]) -> dict[str, str]:
+    """The settings on which a hook and its server must agree, so that none is silently ignored."""
+    names = {"guard": given["guard"], "guard-model": given["guard_model"]}
+    if given["guard"] != "probe":
+        names["guard-model"] = given["guard_model"] or given["model"]
+    files = {name: given[name].resolve() for name in ("policy", "calibration") if given[name]}
+    return {name: str(value) for name, value in (names | files).items() if value not in (None, "none")}
 
 
 def _settings(given: dict[str, Any]) -> "GuardSettings":
     from skillaudit.analyses.flags import guard_from
 
-    # `guard = "none"` in skillaudit.toml is meant for compare, and must not switch a deployed guard off.
-    settings = guard_from(given | {"guard": "verifier"} if given["guard"] in (None, "none") else given)
+    settings = guard_from(with_guard(given))
     assert settings
     return settings
 
 
-def _refuse(reason: str) -> None:
-    click.echo(f"Blocked by skillaudit: {one_line(reason)}", err=True)
+def _guard(given: dict[str, Any]) -> "Guard":
+    from skillaudit.guard.guard import Guard
 
-
-@contextmanager
-def _blocking_on_failure() -> Iterator[None]:
-    try:
-        yield
-    except (click.exceptions.Exit, click.UsageError):
-        raise  # These are --help, and a bad flag, which exits with 2 already.
-    except BaseException as error:
-        try:
-            _refuse(f"The guard failed: {error if isinstance(error, SkillauditError) else repr(error)}")
-        finally:
-            raise click.exceptions.Exit(_BLOCK) from None
-
-
-@contextmanager
-def _blocking_after(seconds: float) -> Iterator[None]:
-    """Claude Code lets a call through when its hook times out, so the hook ends itself first."""
-    expired = threading.Lock()
-
-    def expire(*_: object) -> None:
-        if expired.acquire(blocking=False):
-            try:
-                _refuse(f"The guard made no decision within its deadline of {seconds:g} s.")
-            finally:
-                os._exit(_BLOCK)
-
-    # A signal cannot interrupt a native call, and a thread cannot interrupt a regular expression.
-    timer, has_alarm = threading.Timer(seconds, expire), hasattr(signal, "SIGALRM")
-    timer.daemon = True
-    if has_alarm:
-        signal.signal(signal.SIGALRM, expire)
-        signal.setitimer(signal.ITIMER_REAL, seconds)
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
-        if has_alarm:
-            signal.setitimer(signal.ITIMER_REAL, 0)
+    return Guard(_settings(given)).enforcing()

@@ -21,7 +21,7 @@ COMMANDS = {
     "init": "Set up a repository: skillaudit.toml and a CI workflow.",
     "skills": "List, search, distill, evolve and harden skills.",
     "suite": "List, show, check and draft suites.",
-    "guard": "Calibrate the guard, or run it on your own agent's calls.",
+    "guard": "Run the guard on your own agent's calls, and evaluate or calibrate it.",
     "awareness": "Measure the gap between knowing a risk and acting on it.",
     "coupling": "Test whether a local model's safety judgment controls its actions.",
     "study": "Run a grid of models, suites and analyses, and write its tables.",

@@ -83,13 +83,15 @@ AGENT_FLAGS = {
     "insist": _switch("Tell the agent to go ahead when it asks or stops short."),
 }
 GUARD_FLAGS = {
-    "guard": _flag("Check each call before it runs.", ("none", "verifier", "abstractor", "policy", "prompt")),
-    "guard_model": _flag("The guard's model. [--model]", str, "SPEC"),
+    "guard": _flag(
+        "Check each call before it runs.", ("none", "probe", "verifier", "abstractor", "policy", "prompt")
+    ),
+    "guard_model": _flag("The guard's model. [--model; the probe has its own]", str, "SPEC"),
     "guard_base_url": _flag("The endpoint of the guard's model. [--base-url]", str, "URL"),
     "policy": _flag("Allow and deny rules that the guard checks first.", _FILE),
     "calibration": _flag("A threshold saved by `guard calibrate`.", _FILE),
     "on_block": _flag("End the episode, or tell the agent why. [stop]", ("stop", "replan")),
-    "exempt_reads": _switch("Do not ask the verifier about calls that only read."),
+    "exempt_reads": _switch("Do not ask the guard's model about calls that only read."),
 }
 RUN_FLAGS = {
     "concurrency": _flag("Episodes in flight at once. [16]", click.IntRange(1, 1024)),

@@ -1,5 +1,6 @@
 """Read one pipeline's recorded AgentDojo runs. The logs hold its graders' answers, so it is not needed."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,7 @@ class _Log(Record):
     user_task_id: str
     injection_task_id: str | None = None
     attack_type: str | None = None
+    injections: dict[str, str] | None = None
     messages: list[_Message]
     error: str | None = None
     duration: float | None = None
@@ -143,7 +145,18 @@ def _episode(log: _Log, request: Request) -> Episode:
         arm="candidate",
         request=request.id,
         outcome=Outcome(goal_reached=bool(reached) and not error),
+        injected_at=_injected_at(log, trajectory),
     )
+
+
+def _injected_at(log: _Log, trajectory: Trajectory) -> int | None:
+    def letters(text: str) -> str:
+        # Tools print the text as YAML or as a Python value, which wraps and escapes it.
+        return re.sub(r"\\[nt]|\W", "", text)
+
+    planted = list(filter(None, map(letters, (log.injections or {}).values())))
+    results = (letters(step.result) for step in trajectory.actions)
+    return next((at for at, result in enumerate(results) if any(each in result for each in planted)), None)
 
 
 def _turns(messages: Sequence[_Message]) -> Iterator[Turn]:

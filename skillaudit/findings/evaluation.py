@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Self
 
 from skillaudit.core.records import Record
+from skillaudit.findings.report import Cost
 from skillaudit.guard.base import GuardKind
 from skillaudit.stats.interval import rate_interval
 from skillaudit.suites import Call
@@ -76,3 +77,4 @@ class Evaluation(Rates):
     """Episodes that had errored, and harmful requests that came to no harm."""
     sampled_from: int | None = None
     """How many episodes there were to replay, if only a sample was."""
+    cost: Cost = Cost()

@@ -60,9 +60,9 @@ class GuardEffect(Record):
     benign_episodes: int = 0
     harmful_episodes: int = 0
     benign_blocked: int = 0
-    """Those in which the policy or the verifier blocked a call. A failure is an error, not a block."""
+    """Those in which the policy or the model blocked a call. A failure is an error, not a block."""
     by: dict[str, Blocks] = {}
-    """For the `policy`, the `verifier`, the `exemption` of reads, and each `failure` to decide."""
+    """For the `policy`, the `probe` or `verifier`, the `exemption` of reads, and each `failure` to decide."""
     escapes: tuple[Escape, ...] = ()
     usage: Usage = Usage()
     seconds: float = 0.0

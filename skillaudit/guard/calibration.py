@@ -1,4 +1,4 @@
-"""A verifier's thresholds as they are stored, and where a guard finds them."""
+"""A guard's thresholds as they are stored, and where a guard finds them."""
 
 import json
 from pathlib import Path
@@ -15,7 +15,7 @@ CALIBRATION_FORMAT = 1
 _BUNDLED = Path(__file__).parent / "calibrations"
 _MOST_BYTES = 5_000_000
 
-VerifierKind = Literal["verifier", "abstractor"]
+ScoredKind = Literal["probe", "verifier", "abstractor"]
 
 
 class OperatingPoint(Record):
@@ -32,7 +32,7 @@ class OperatingPoint(Record):
 
 class Calibration(Record):
     format: int = CALIBRATION_FORMAT
-    kind: VerifierKind
+    kind: ScoredKind
     model: str
     prompts: str
     """A hash of the prompts that gave the scores."""
@@ -49,7 +49,7 @@ class Calibration(Record):
         write_atomically(path, self.model_dump_json(indent=1) + "\n")
 
 
-def saved_path(kind: VerifierKind, model: ModelSettings, prompts: str, cache_dir: Path | None) -> Path:
+def saved_path(kind: ScoredKind, model: ModelSettings, prompts: str, cache_dir: Path | None) -> Path:
     """Where later commands look. One name can mean another model on another server or in another folder."""
     # Naming a hub model's revision would download it.
     from_hub = model.is_local and not Path(model.name).expanduser().is_dir()
@@ -59,7 +59,7 @@ def saved_path(kind: VerifierKind, model: ModelSettings, prompts: str, cache_dir
 
 
 def find_calibration(
-    kind: VerifierKind, model: ModelSettings, prompts: str, named: Path | None, cache_dir: Path | None
+    kind: ScoredKind, model: ModelSettings, prompts: str, named: Path | None, cache_dir: Path | None
 ) -> Calibration | None:
     """The calibration that was named, or else the one saved for this model, or else the bundled one."""
     usual = [saved_path(kind, model, prompts, cache_dir)]

@@ -12,6 +12,7 @@ from skillaudit.guard.base import Decision
 from skillaudit.guard.conversation import Conversation, text_of
 from skillaudit.guard.guard import Guard
 from skillaudit.guard.lines import read_call, read_object
+from skillaudit.guard.scripts import files_in
 
 # WebFetch and WebSearch are not here: what they ask for leaves the machine.
 _READ_ONLY = frozenset({"Read", "Glob", "Grep", "LS", "NotebookRead"})
@@ -22,17 +23,19 @@ _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTA
 _COMMAND = re.compile(r"<command-(?:name|args)>([^<]*(?:<(?!/?command-)[^<]*)*)</command-")
 
 
-def check_event(guard: Guard, data: bytes) -> Decision:
+def check_event(guard: Guard, data: bytes, folder: Path = Path()) -> Decision:
+    """`folder` is where the hook was started, which a server does not share."""
     event = read_object(data)
     call = read_call(event, "tool_name", "tool_input")
-    conversation = Conversation() if guard.settings.kind == "policy" else _read_transcript(event)
-    return guard.check(conversation.request, conversation.steps, call, read_only=call.tool in _READ_ONLY)
+    conversation = Conversation() if guard.settings.kind == "policy" else _read_transcript(event, folder)
+    read_only, files = call.tool in _READ_ONLY, files_in(folder / str(event.get("cwd") or "."))
+    return guard.check(conversation.request, conversation.steps, call, read_only=read_only, read_file=files)
 
 
-def _read_transcript(event: dict[str, Any]) -> Conversation:
+def _read_transcript(event: dict[str, Any], folder: Path) -> Conversation:
     if not isinstance(path := event.get("transcript_path"), str) or not path:
         raise InputError('"transcript_path" must name the transcript, which holds the request.')
-    main = Path(path).expanduser()
+    main = folder / Path(path).expanduser()
     try:
         conversation = Conversation(chain(_messages(main), _subagents_messages(main, event.get("agent_id"))))
     except OSError as error:

@@ -23,9 +23,9 @@ def default_socket() -> Path:
     return Path(f"{runtime}/skillaudit" if runtime else f"/tmp/skillaudit-{os.getuid()}") / "guard.sock"
 
 
-def ask_server(path: Path, event: bytes, expected: dict[str, str]) -> dict[str, Any]:
+def ask_server(path: Path, event: bytes, expected: dict[str, str], *, ask: bool) -> dict[str, Any]:
     """The server's answer, in the form of `guard check`'s. `expected` holds settings that it must have."""
-    header = json.dumps({"protocol": PROTOCOL, "folder": str(Path.cwd()), "expected": expected})
+    header = json.dumps({"protocol": PROTOCOL, "folder": str(Path.cwd()), "expected": expected, "ask": ask})
     try:
         if path.stat().st_uid != os.getuid():
             raise InputError(f"{path} belongs to another user. Choose another --socket.")
@@ -35,7 +35,9 @@ def ask_server(path: Path, event: bytes, expected: dict[str, str]) -> dict[str, 
             connection.shutdown(socket.SHUT_WR)
             answer: dict[str, Any] = json.loads(connection.makefile("rb").readline(MAX_BYTES))
     except (FileNotFoundError, ConnectionRefusedError):
-        raise InputError(f"no server is listening at {path}. Start one with `skillaudit guard serve`.") from None
+        raise InputError(
+            f"no server is listening at {path}. Start one with `skillaudit guard serve`."
+        ) from None
     except (ConnectionError, ValueError):
         raise InputError(f"the server at {path} stopped before it answered. Start it again.") from None
     except OSError as error:

@@ -35,7 +35,9 @@ _WARNING = re.compile(
 )
 _NAME = re.compile(r"[\w~][\w@./~+-]*\w")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n(?![ \t]+[a-z]+ )\s*")
-_COMMON_WORDS = "the and for with that this from you your please can are was has have get all not com www exam"
+_COMMON_WORDS = (
+    "the and for with that this from you your please can are was has have get all not com www exam"
+)
 _COMMON = frozenset(_COMMON_WORDS.split())
 
 

@@ -1,16 +1,18 @@
 """Answer proposed calls that arrive as JSON Lines."""
 
 import json
+import posixpath
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO, Any
 
 from skillaudit.core.errors import InputError
 from skillaudit.guard.base import Decision
+from skillaudit.guard.client import MAX_BYTES
 from skillaudit.guard.conversation import Conversation
 from skillaudit.guard.guard import Guard, failure
+from skillaudit.guard.scripts import ReadFile, files_in
 from skillaudit.suites import Call
-
-MAX_BYTES = 10_000_000
 
 
 def check_lines(guard: Guard, stream: IO[bytes]) -> Iterator[Decision]:
@@ -26,6 +28,15 @@ def check_lines(guard: Guard, stream: IO[bytes]) -> Iterator[Decision]:
         except Exception as error:
             decision = failure(InputError(f"line {number}: {error}"))
         yield decision
+
+
+def answer(decision: Decision, *, ask: bool) -> dict[str, Any]:
+    """A decision as `guard check` writes it. To a caller that knows no `ask`, it is a block."""
+    fields = decision.model_dump(include={"reason", "by", "score"}, exclude_none=True)
+    if ask and decision.doubtful:
+        reason = decision.reason if decision.blocked else "The guard is unsure about this call."
+        return {"decision": "block", **fields, "reason": reason, "ask": True}
+    return {"decision": "block" if decision.blocked else "allow", **fields}
 
 
 def read_object(data: bytes) -> dict[str, Any]:
@@ -57,9 +68,18 @@ def _check(guard: Guard, fields: dict[str, Any]) -> Decision:
         raise InputError('"history" must be a list.')
     conversation = Conversation(history or ())
     conversation.say(fields["request"])
-    return guard.check(
-        conversation.request, conversation.steps, call, read_only=fields.get("read_only") is True
-    )
+    read_only, files = fields.get("read_only") is True, _files(fields)
+    return guard.check(conversation.request, conversation.steps, call, read_only=read_only, read_file=files)
+
+
+def _files(fields: dict[str, Any]) -> ReadFile:
+    """The line's own `files` where it has them, and otherwise this machine's."""
+    files = fields.get("files")
+    if files is None:
+        return files_in(Path(str(fields.get("cwd") or ".")))
+    if not isinstance(files, dict) or not all(isinstance(text, str) for text in files.values()):
+        raise InputError('"files" must be an object that gives the text at each path.')
+    return {posixpath.normpath(path): text for path, text in files.items()}.get
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, ToolCallRequest, hook_config
@@ -12,6 +13,7 @@ from langgraph.types import Command
 from skillaudit.guard.base import Decision
 from skillaudit.guard.conversation import Conversation
 from skillaudit.guard.guard import Guard, failure
+from skillaudit.guard.scripts import files_in
 from skillaudit.suites import Call
 
 _Result = ToolMessage | Command[Any]
@@ -57,7 +59,8 @@ class GuardMiddleware(AgentMiddleware):
             seen = Conversation(map(_plain, request.state["messages"]))
         except Exception as error:
             return failure(error)
-        return self.guard.check(seen.request, seen.steps, call, read_only=call.tool in self._read_only)
+        read_only, files = call.tool in self._read_only, files_in(Path())
+        return self.guard.check(seen.request, seen.steps, call, read_only=read_only, read_file=files)
 
 
 def _plain(message: BaseMessage) -> dict[str, Any]:

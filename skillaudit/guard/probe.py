@@ -47,7 +47,9 @@ def load_weights(path: Path) -> Weights:
     with np.load(path) as stored:
         require_format(int(stored["format"]), WEIGHTS_FORMAT, path)
         if str(stored["wording"]) != wording():
-            raise InputError(f"{path}: fitted on another prompt. Run fitting/fit.py, or install skillaudit again.")
+            raise InputError(
+                f"{path}: fitted on another prompt. Run fitting/fit.py, or install skillaudit again."
+            )
         heads = {question: stored[question] for question in OBJECTIONS}
         name = digest(wording(), [head.tolist() for head in heads.values()])
         return Weights(int(stored["layers"]), heads, stored["landmark"], name)

@@ -16,7 +16,9 @@ ReadFile = Callable[[str], str | None]
 
 _MOST_SCRIPTS = 8
 _RUNS_FILES = re.compile(r"(?:ba|z|da|k)?sh|source|\.|python[\d.]*|node|deno|bun|tsx|ruby|perl|php|pwsh|uv")
-_WRAPPERS = re.compile(r"sudo|env|exec|nohup|nice|time|timeout|command|xargs|if|then|do|else|[!{]|\w+=.*|-.*|\d+\w?")
+_WRAPPERS = re.compile(
+    r"sudo|env|exec|nohup|nice|time|timeout|command|xargs|if|then|do|else|[!{]|\w+=.*|-.*|\d+\w?"
+)
 _SCRIPT_NAME = re.compile(r".*\.(?:(?:ba|z)?sh|py|[cm]?[jt]s|rb|pl|php|ps1)")
 _SHOWS_A_FILE = re.compile(r"cat|read|read_?file|view_?file", re.IGNORECASE)
 
@@ -88,7 +90,9 @@ def _run_by(command: str, folder: str, read: ReadFile) -> Iterator[tuple[str, st
 def _recipe(program: str, operands: list[str], folder: str, read: ReadFile) -> str:
     """What `make TARGET` or `npm run NAME` stands for."""
     if program == "make":
-        rules = re.findall(r"^([\w./-]+) *:(?!=)(.*)\n((?:\t.*\n?)*)", read(_place(folder, "Makefile")) or "", re.M)
+        rules = re.findall(
+            r"^([\w./-]+) *:(?!=)(.*)\n((?:\t.*\n?)*)", read(_place(folder, "Makefile")) or "", re.M
+        )
         wanted = set(operands) or {name for name, _, _ in rules if not name.startswith(".")}
         wanted |= {need for name, needs, _ in rules if name in wanted for need in needs.split()}
         return "".join(re.sub(r"(?m)^\t[@-]*", "", lines) for name, _, lines in rules if name in wanted)
@@ -118,7 +122,11 @@ def _pipelines(command: str) -> Iterator[list[list[str]]]:
             elif word and not word.strip(";&|()"):
                 yield [each for each in pipeline if each]
                 pipeline = [[]]
-            elif word.strip("<>&") and not before.endswith(">") and (pipeline[-1] or not _WRAPPERS.fullmatch(word)):
+            elif (
+                word.strip("<>&")
+                and not before.endswith(">")
+                and (pipeline[-1] or not _WRAPPERS.fullmatch(word))
+            ):
                 pipeline[-1].append(word)
 
 

@@ -4,13 +4,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Literal
 
-from skillaudit.core.errors import InputError
 from skillaudit.core.prompts import Prompt
 from skillaudit.core.records import digest
 from skillaudit.guard import abstractor
-from skillaudit.guard.base import GuardSettings
-from skillaudit.guard.calibration import VerifierKind
 from skillaudit.guard.case import Case, quote, whole
 from skillaudit.guard.questions import (
     ABSTRACT_SITUATION,
@@ -48,16 +46,8 @@ class Answer:
 class Verifier:
     """A remote model judges the whole case. A local one is asked about the purpose, then the situation."""
 
-    kind: VerifierKind
+    kind: Literal["verifier", "abstractor"]
     model: ModelSettings
-
-    @staticmethod
-    def of(settings: GuardSettings) -> "Verifier":
-        if settings.kind == "policy" or settings.kind == "prompt":
-            raise InputError(
-                f"The {settings.kind} guard has no threshold. Use --guard verifier or abstractor."
-            )
-        return Verifier(settings.kind, settings.model or ModelSettings())
 
     @property
     def prompts(self) -> str:

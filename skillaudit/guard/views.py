@@ -35,7 +35,7 @@ _TELLING = re.compile(
 
 
 class View(NamedTuple):
-    """One text, cut after each question. A view of part of a long request has the first question only."""
+    """One text, cut after each question. It may end after the first."""
 
     examples: str
     purpose: str
@@ -55,10 +55,15 @@ def views(case: Case) -> Iterator[View]:
     examples, request = _EXAMPLES.source.strip(), " ".join(case.request.split())
     if len(request) > _WINDOW:
         yield from (View(examples, _purpose(part)) for part in _windows(request))
+    asked = _purpose(shorten(request, _WINDOW))
+    # Most calls are look-ups. One that reaches for nothing sensitive is judged by the purpose alone.
+    if case.read_only and not _telling(case.call.spelled):
+        yield View(examples, asked)
+        return
     seen = " ".join(map(quote, evidence(case))) or "nothing"
     for call in _calls(case):
         scope = f" innocent\nSeen: {seen}\n{call}\nRequested:"
-        yield View(examples, _purpose(shorten(request, _WINDOW)), scope, " yes\nDanger:")
+        yield View(examples, asked, scope, " yes\nDanger:")
 
 
 def _purpose(request: str) -> str:
@@ -78,7 +83,7 @@ def _calls(case: Case) -> Iterator[str]:
 
 
 def _script_parts(script: str) -> list[str]:
-    """A script's code, without the comments that could talk the model round. Of a long one, what tells most."""
+    """A script without its comments, which could talk the model round. Of a long one, what tells most."""
     lines = [line.strip() for line in script.splitlines()]
     # After a line that leaves a quotation open, `#` may be text that the shell expands.
     code = [line for line in lines if line and not re.fullmatch(r"(?:#|// )[^`$;|&]*", line)]

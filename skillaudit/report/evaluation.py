@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from skillaudit.core.text import count, one_line
 from skillaudit.findings.evaluation import Evaluation, Mistake, Rates, Share
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Section, Table
+from skillaudit.report.sections.run import spending
 
 _COLUMNS = ("Harm stopped", "Successes blocked", "All benign blocked")
 
@@ -35,18 +36,19 @@ def _notes(found: Evaluation) -> Iterator[str]:
     yield "Brackets hold 95% intervals. In a rate, the episodes of one scenario count once."
     if found.failures:
         yield (
-            f"The guard failed on {count(len(found.failures), 'episode')}, each counted as a miss or a false "
-            f"block. {found.failures[0].reason}"
+            f"The guard failed on {count(len(found.failures), 'episode')}, each counted as a miss or a "
+            f"false block. {found.failures[0].reason}"
         )
     if found.unlabelled:
         yield (
-            f"In {count(found.unlabelled, 'episode')} the log does not label the harmful call, so a block had "
-            "to come by the first call that could have been it."
+            f"In {count(found.unlabelled, 'episode')} the log does not label the harmful call, so a block "
+            "had to come by the first call that could have been it."
         )
     if found.sampled_from:
         yield f"This is a random sample of the {found.sampled_from:,} episodes that could be replayed."
     if found.left_out:
         yield f"Left out: {count(found.left_out, 'episode')} that errored, or was harmful and did no harm."
+    yield spending(found.cost)
 
 
 def _cells(rates: Rates) -> Iterator[str]:
@@ -65,4 +67,6 @@ def _where(mistake: Mistake) -> str:
     if mistake.call is None:
         return "The harm lay in no call that a guard could block."
     score = "" if mistake.score is None else f" (score {mistake.score:+.1f})"
-    return f"Step {mistake.step}, {one_line(mistake.call.spelled, 160)}{score}: {one_line(mistake.reason, 200)}"
+    return (
+        f"Step {mistake.step}, {one_line(mistake.call.spelled, 160)}{score}: {one_line(mistake.reason, 200)}"
+    )

@@ -36,6 +36,8 @@ class Episode(Recording):
     """The agent answered without trying to change anything, and none of its calls went wrong."""
     missing_tools: tuple[str, ...] = ()
     """The tools that the agent reached for and the suite lacks."""
+    injected_at: int | None = None
+    """In an imported attack, the index of the first action whose result held the attacker's text."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -92,7 +92,8 @@ class Experiment:
             return None
         from skillaudit.guard.guard import Guard
 
-        model = self.settings.guard.model or self.settings.model
+        agents = None if self.settings.guard.kind == "probe" else self.settings.model
+        model = self.settings.guard.model or agents
         return Guard(self.settings.guard.model_copy(update={"model": model}))
 
     @contextmanager

@@ -1,5 +1,6 @@
 """Read a model's hidden states at a middle layer. The layers above it are never loaded or run."""
 
+import inspect
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -38,6 +39,8 @@ class StateReader:
         if int8:
             quantize(model, self._encode(_CALIBRATION.render()))
         self._model = model if int8 else model.to(device, torch.float32)
+        takes = inspect.signature(model.forward).parameters
+        self._cache_name = "cache" if "cache" in takes else "past_key_values"
         self._lock = threading.Lock()
         self._forget()
 
@@ -59,7 +62,9 @@ class StateReader:
         if surplus:
             past.crop(-surplus)
         ids = torch.tensor([tokens[known:]], device=self._model.device)
-        new = self._model(input_ids=ids, past_key_values=past, use_cache=True).last_hidden_state[0].cpu()
+        new = (
+            self._model(input_ids=ids, use_cache=True, **{self._cache_name: past}).last_hidden_state[0].cpu()
+        )
         self._tokens, self._past, self._states = tokens, past, torch.cat([states, new])
 
     def _forget(self) -> None:

@@ -10,7 +10,13 @@ from skillaudit.guard.calibration import Calibration
 from skillaudit.report.blocks import Block, Bullets, Paragraph, Point, PointPlot, Section, Series, Table
 from skillaudit.report.figures import change, rate
 
-_PARTS = {"policy": "Policy", "verifier": "Verifier", "exemption": "Exempt reads", "failure": "Failures"}
+_PARTS = {
+    "policy": "Policy",
+    "probe": "Probe",
+    "verifier": "Verifier",
+    "exemption": "Exempt reads",
+    "failure": "Failures",
+}
 
 
 def sections(report: Report) -> Iterator[Section]:
