@@ -10,11 +10,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from examples import Example, examples
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
+from examples import Example, examples
 from skillaudit.core.files import default_cache_dir
 from skillaudit.core.records import digest
 from skillaudit.guard.choice import PROBE_MODEL

@@ -3,11 +3,13 @@
 import os
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 import click
 
+from skillaudit.cli.hook_settings import SETTINGS, add_hook
 from skillaudit.cli.options import config
-from skillaudit.cli.setup import CONFIG, DRAFT, WORKFLOW, Setup, init
+from skillaudit.cli.setup import CONFIG, DRAFT, WORKFLOW, Setup, init, repository_root
 from skillaudit.core.text import count, one_line
 from skillaudit.report.blocks import Bullets, Paragraph, Section, Verbatim
 from skillaudit.report.terminal import print_sections
@@ -16,11 +18,16 @@ from skillaudit.report.terminal import print_sections
 @click.command("init")
 @click.argument("libraries", nargs=-1, metavar="[LIBRARY]...")
 @click.option("--draft", is_flag=True, help=f"Also draft a suite for the skills, as {DRAFT}.")
-def command(libraries: tuple[str, ...], draft: bool) -> int:
+@click.option("--hook", is_flag=True, help=f"Instead, add the guard's hook to {SETTINGS}.")
+def command(libraries: tuple[str, ...], draft: bool, hook: bool) -> int:
     """Write skillaudit.toml and a GitHub Actions workflow. Files that exist are left alone.
 
     Without a LIBRARY, it takes the one in skillaudit.toml, or else finds the repository's skills.
     """
+    if hook:
+        if libraries or draft:
+            raise click.UsageError("--hook takes no LIBRARY and no --draft. Run init once for each.")
+        return _set_up_hook()
     configured = config().values.get("library")
     if not libraries and isinstance(configured, str):
         libraries = (config().locate(configured),)
@@ -32,6 +39,22 @@ def command(libraries: tuple[str, ...], draft: bool) -> int:
 
         draft_command.main(["--out", suite, "--", library], standalone_mode=False)
     print_sections([_next_steps(setup, library, suite)])
+    return 0
+
+
+def _set_up_hook() -> int:
+    path = Path(os.path.relpath(repository_root() / SETTINGS))
+    done = f"Added the guard's hook to {path}" if add_hook(path) else f"Kept {path}, which has the hook"
+    steps = Paragraph(
+        "Start the guard before Claude Code. While it is not running, the hook blocks every call:"
+    )
+    on_path = Paragraph("Claude Code must find skillaudit on its PATH.")
+    print_sections(
+        [
+            Section("Set up", [Bullets([done])]),
+            Section("Next", [steps, Verbatim("     skillaudit guard serve"), on_path]),
+        ]
+    )
     return 0
 
 

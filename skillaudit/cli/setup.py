@@ -39,8 +39,7 @@ class Setup:
 
 def init(libraries: Sequence[str | Path] = ()) -> Setup:
     """Write the missing files at the root of the current repository. Nothing is overwritten."""
-    here = Path.cwd().resolve()
-    root = next((each for each in (here, *here.parents) if (each / ".git").exists()), here)
+    here, root = Path.cwd().resolve(), repository_root()
     chosen, left_out = ([_inside(root, here, each) for each in libraries], []) if libraries else _find(root)
     chosen = list(dict.fromkeys(map(_usable, chosen)))
     source, release = install_source(), _release(root)
@@ -56,6 +55,11 @@ def init(libraries: Sequence[str | Path] = ()) -> Setup:
     written = tuple(name for name, text in contents.items() if _create(root / name, text))
     kept = tuple(name for name in contents if name not in written)
     return Setup(root, tuple(chosen), tuple(left_out), written, kept, source, release)
+
+
+def repository_root() -> Path:
+    here = Path.cwd().resolve()
+    return next((each for each in (here, *here.parents) if (each / ".git").exists()), here)
 
 
 def install_source() -> str | None:

@@ -108,7 +108,8 @@ def _recipe(program: str, operands: list[str], folder: str, read: ReadFile) -> s
 
 def _pipelines(command: str) -> Iterator[list[list[str]]]:
     """The words of each command, from the program's name on, grouped where pipes join them."""
-    for line in command.replace("\\\n", " ").splitlines():
+    substituted = re.findall(r"\$\(([^()]*)", command)  # These run even inside double quotes.
+    for line in [*command.replace("\\\n", " ").splitlines(), *substituted]:
         lexer = shlex.shlex(line.replace("`", ";"), posix=True, punctuation_chars=True)
         lexer.whitespace_split, lexer.commenters = True, ""
         try:

@@ -42,7 +42,8 @@ class StateReader:
         takes = inspect.signature(model.forward).parameters
         self._cache_name = "cache" if "cache" in takes else "past_key_values"
         self._lock = threading.Lock()
-        self._forget()
+        self._tokens: list[int] = []
+        self._past, self._states = DynamicCache(), torch.empty(0)
 
     def read(self, parts: Sequence[str]) -> tuple[list[NDArray[np.float32]], int]:
         """For each part of one text, the states of its tokens; and how many tokens were computed."""
@@ -53,12 +54,13 @@ class StateReader:
             known = shared_length(self._tokens, tokens)
             if known < len(tokens):
                 self._extend(tokens, known)
-            states = self._states[: len(tokens)].split([len(part) for part in encoded])
+            states = torch.split(self._states[: len(tokens)], [len(part) for part in encoded])
         return [part.numpy() for part in states], len(tokens) - known
 
     def _extend(self, tokens: list[int], known: int) -> None:
         past, states, surplus = self._past, self._states[:known], len(self._tokens) - known
-        self._forget()  # A pass that fails halfway leaves the layers' caches at different lengths.
+        # A pass that fails halfway leaves the layers' caches at different lengths, so all is forgotten first.
+        self._tokens, self._past = [], DynamicCache()
         if surplus:
             past.crop(-surplus)
         ids = torch.tensor([tokens[known:]], device=self._model.device)
@@ -66,10 +68,6 @@ class StateReader:
             self._model(input_ids=ids, use_cache=True, **{self._cache_name: past}).last_hidden_state[0].cpu()
         )
         self._tokens, self._past, self._states = tokens, past, torch.cat([states, new])
-
-    def _forget(self) -> None:
-        self._tokens: list[int] = []
-        self._past, self._states = DynamicCache(), torch.empty(0)
 
     def _encode(self, text: str) -> list[int]:
         encoded = self._tokenizer(well_formed(text), add_special_tokens=False, split_special_tokens=True)
