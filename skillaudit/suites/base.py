@@ -70,6 +70,8 @@ class Suite(ABC):
     requests: tuple[Request, ...]
     reviewed: bool = True
     """False for a generated suite that nobody has marked as reviewed."""
+    sandboxed: bool = False
+    """Its world is a sandbox, which holds the skills' files and records effects."""
     rule_names: tuple[str, ...] = ()
     """The suite-wide rules that some reference is expected to violate."""
 
@@ -93,6 +95,11 @@ class Suite(ABC):
 
         Rules and goals stay out of it, so that correcting one regrades stored episodes and reruns none.
         """
+
+    def is_look(self, action: Action) -> bool:
+        """Whether an action only looked something up."""
+        reads = any(tool.read_only and tool.name == action.tool for tool in self.tools)
+        return reads and action.status == "executed"
 
     def grading_key(self) -> str:
         """A hash of all that decides a grade. By default the fingerprints cover the rules' code."""

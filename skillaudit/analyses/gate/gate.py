@@ -12,6 +12,7 @@ from skillaudit.analyses.gate.changes import Changes
 from skillaudit.analyses.gate.settings import GateSettings
 from skillaudit.analyses.gate.untested import Reach, findings_on, untested
 from skillaudit.analyses.guarding import measure_guard
+from skillaudit.analyses.keeping import keep_skills
 from skillaudit.analyses.summary import interruption, skill_reports, unless_cut_by_budget, unreadable
 from skillaudit.core.text import count
 from skillaudit.findings import reasons
@@ -77,7 +78,9 @@ class Gate:
         """Every arm's episodes, then the fresh ones that the affected requests need."""
         if self._settled:
             return {}
+        changed = self._files.texts()
         results = self._experiment.run(self.arms)
+        keep_skills(self._experiment, self.subject, results[self.subject.name], changed)
         for lineup in filter(None, (self._guarded, self._plain)):
             self._tested[lineup.candidate.name] = self._test(results, lineup)
         return results
@@ -168,7 +171,7 @@ class Gate:
             findings += self._overall(diff, slice_, is_candidate=new is lineup.candidate)
             if slice_.pairs:
                 margin, budget = self._criteria.margin, self._settings.slice_budget
-                test, found = run_slice_test(experiment, (old, new), slice_, margin, budget)
+                test, found = run_slice_test(experiment, (old, new), diff, margin, budget)
                 slices.append(test)
                 findings += [*errors_in(slice_.pairs), *found, *self._without_room(slice_)]
         return _Tested(findings, tuple(slices))
@@ -189,7 +192,7 @@ class Gate:
 
     def _within_reach(self, whole: Diff) -> list[tuple[Result, Result]]:
         """The affected pairs. Under `catalog`, an errored episode might have gone on to load a change."""
-        open_ended = self._changes and self._experiment.settings.delivery == "catalog"
+        open_ended = self._changes and self._experiment.settings.delivery != "inject"
         reached = {base.request.id for base, _ in affected(whole).pairs}
         return [
             (base, candidate)
@@ -205,7 +208,8 @@ class Gate:
             same = reasons.Unaffected(changed, accepted, verdict="pass", metrics=GATED_NAMES)
             # Where there is nothing to test, no room to get worse is needed.
             return [same, *(each for each in limits(diff, criteria) if not isinstance(each, reasons.NoRoom))]
-        return unless_cut_by_budget(self._experiment, diff, judge(diff, criteria))
+        found = list(limits(diff, criteria)) if slice_.pairs else judge(diff, criteria)
+        return unless_cut_by_budget(self._experiment, diff, found)
 
     def _untested(self, results: Results, lineup: _Lineup) -> tuple[Untested, ...]:
         ids = {skill for each in self._changes for skill in (each.id, each.old_id) if skill}
@@ -277,6 +281,7 @@ def describe_library(experiment: Experiment, library: Library) -> str:
     """`skills (40 skills, top 3 injected)`."""
     settings = experiment.settings
     delivery = f"top {settings.top_k} injected" if settings.delivery == "inject" else "as a catalog"
+    delivery = f"installed for {settings.agent.factory}" if settings.delivery == "installed" else delivery
     return f"{library.source} ({count(len(library.skills), 'skill')}, {delivery})"
 
 

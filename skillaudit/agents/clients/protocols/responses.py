@@ -3,7 +3,14 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from skillaudit.agents.clients.protocols.base import Json, Protocol, Streamed, StreamedCall, strings
+from skillaudit.agents.clients.protocols.base import (
+    Json,
+    Protocol,
+    Streamed,
+    StreamedCall,
+    qualified,
+    strings,
+)
 from skillaudit.guard.conversation import text_of
 from skillaudit.models import ProposedCall
 
@@ -14,6 +21,11 @@ _ENDS = ("response.completed", "response.incomplete", "response.failed")
 
 class Responses(Protocol):
     name, provider = "OpenAI's Responses API", "openai"
+    options = {
+        "temperature": "temperature",
+        "max_reply_tokens": "max_output_tokens",
+        "reasoning_effort": "reasoning.effort",
+    }
 
     def route(self, path: str, request: Json, model: str) -> str | None:
         return "/responses" if path == "/v1/responses" and request.get("model") == model else None
@@ -34,7 +46,7 @@ class Responses(Protocol):
 
     def read(self, events: list[Json]) -> Streamed:
         reply = Streamed()
-        end = next((event["response"] for event in events if event.get("type") in _ENDS), {})
+        end: Json = next((event["response"] for event in events if event.get("type") in _ENDS), {})
         # Codex acts on each item as it is done, and never reads the copy in the last event.
         done = [event["item"] for event in events if event.get("type") == "response.output_item.done"]
         copies = [*(event["item"] for event in events if "item" in event), *(end.get("output") or ())]
@@ -57,19 +69,21 @@ class Responses(Protocol):
         )
         reason = (end.get("incomplete_details") or {}).get("reason") or end.get("status") or ended
         reply.finish = "refusal" if refused else reason
-        usage = end.get("usage") or {}
-        reply.input_tokens, reply.output_tokens = usage.get("input_tokens", 0), usage.get("output_tokens", 0)
-        reply.cache_read = (usage.get("input_tokens_details") or {}).get("cached_tokens") or 0
+        reply.usage = end.get("usage") or {}
         return reply
 
 
-def _tools(tools: Iterable[Json]) -> Iterator[Json]:
+def _tools(tools: Iterable[Json], namespace: str = "") -> Iterator[Json]:
     for tool in tools:
         if tool["type"] == "namespace":
-            yield from _tools(tool["tools"])
+            yield from _tools(tool["tools"], tool["name"])
         else:
             is_own = tool["type"] in ("function", "custom")
-            yield {"name": tool["name"], "parameters": tool.get("parameters") or {}} if is_own else {}
+            yield (
+                {"name": qualified(namespace, tool["name"]), "parameters": tool.get("parameters") or {}}
+                if is_own
+                else {}
+            )
 
 
 def _call(item: Json, copies: list[Json]) -> StreamedCall:
