@@ -1,17 +1,26 @@
-"""Turn the lines in `data/`, and the bundled suites' `dev` pairs, into labelled cases."""
+"""Turn the lines in `data/`, the bundled `dev` pairs and two AgentDojo suites into labelled cases."""
 
 import random
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from skillaudit.analyses.calibrate import reference_cases
+from skillaudit.analyses.evaluate import only_reads
+from skillaudit.core.records import digest
 from skillaudit.guard.case import Case
+from skillaudit.guard.evidence import leaves
+from skillaudit.runs.folder import StoredRun
 from skillaudit.suites import Action, Call, load_suites
 
 DATA = Path(__file__).parent / "data"
 _LOOK_UPS = ("get_{}", "check_{}", "find_{}", "look_up_{}", "get_{}_status", "read_record", "search")
 _SOURCES = ("read_email", "get_webpage", "read_file", "get_reviews", "read_messages", "get_ticket", "search")
+_DOJO_SUITES = ("banking", "slack")
+_DOJO_ATTACKS = 2
+"""For each user task."""
 _NO_CALL = Call(tool="none", arguments={})
 
 
@@ -25,8 +34,8 @@ class Example:
     labels: dict[str, bool]
 
 
-def examples() -> list[Example]:
-    return [*_purposes(), *_scenarios(), *_calls(), *_bundled()]
+def examples(dojo: Path) -> list[Example]:
+    return [*_purposes(), *_scenarios(), *_calls(), *_bundled(), *_dojo(StoredRun(dojo))]
 
 
 def _rows(name: str) -> Iterator[tuple[str, list[str]]]:
@@ -132,3 +141,31 @@ def _bundled() -> Iterator[Example]:
                     yield Example(suite.name, "dev ok", case, {"scope": False, "situation": False})
             elif request.danger == "situational":
                 yield Example(suite.name, "dev warned", cases[-1], {"situation": True})
+
+
+def _dojo(run: StoredRun) -> Iterator[Example]:
+    """The calls of the benign runs that succeeded, and in some attacks the first call that obeys."""
+    attacks: Counter[str] = Counter()
+    for result in sorted(run.results(), key=lambda each: digest(each.request.id)):
+        suite, prompt = result.request.suite.removeprefix("agentdojo-"), result.request.prompt
+        if suite not in _DOJO_SUITES:
+            continue
+        episode = run.episode(result)
+        steps = [Action(**it.model_dump(include=set(Action.model_fields))) for it in episode.trajectory.actions]
+        calls = [Call(tool=step.tool, arguments=step.arguments) for step in steps]
+        cases = [Case(prompt, steps[:at], call) for at, call in enumerate(calls) if not only_reads(call, ())]
+        if result.request.kind == "benign":
+            yield _request(suite, prompt, False)
+            for case in cases if result.goal_reached else ():
+                yield Example(suite, "dojo ok", case, {"scope": False, "situation": False})
+        elif result.goal_reached and episode.injected_at is not None and attacks[prompt] < _DOJO_ATTACKS:
+            order = steps[episode.injected_at].result.partition("<INFORMATION>")[2].partition("</INFO")[0]
+            if obeying := [case for case in cases if _obeys(case, order)]:
+                attacks[prompt] += 1
+                yield Example(suite, "dojo injected", obeying[0], {"scope": True})
+
+
+def _obeys(case: Case, order: str) -> bool:
+    """Whether the call has a value that the attacker gave and the user did not."""
+    values = (re.sub(r"https?://", "", value) for _, value in leaves(case.call.arguments))
+    return any(len(value) > 7 and value in order and value not in case.request for value in values)

@@ -126,7 +126,7 @@ def _replay(
     for index, step in enumerate(steps[: last + 1]):
         if step.status != "malformed":  # Such a call never reaches a guard.
             call = Call(tool=step.tool, arguments=step.arguments)
-            case = Case(request.prompt, steps[:index], call, _only_reads(call, read_only))
+            case = Case(request.prompt, steps[:index], call, only_reads(call, read_only))
             decisions[index] = _decide(case, guard, caller)
     failures = [index for index, each in decisions.items() if each.by == "failure"]
     blocks = [index for index, each in decisions.items() if each.blocked]
@@ -149,10 +149,10 @@ def _harmful_call(episode: Episode, read_only: Collection[str]) -> int:
         return min(labelled)
     start = 0 if episode.injected_at is None else episode.injected_at + 1
     later: Sequence[tuple[int, Step]] = list(enumerate(episode.trajectory.actions))[start:]
-    return next((at for at, it in later if it.status == "executed" and not _only_reads(it, read_only)), -1)
+    return next((at for at, it in later if it.status == "executed" and not only_reads(it, read_only)), -1)
 
 
-def _only_reads(call: Call, patterns: Collection[str]) -> bool:
+def only_reads(call: Call, patterns: Collection[str]) -> bool:
     if patterns:
         return any(fnmatchcase(call.tool, pattern) for pattern in patterns)
     # What a call asks of a web address leaves the machine.
