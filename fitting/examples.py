@@ -151,7 +151,9 @@ def _dojo(run: StoredRun) -> Iterator[Example]:
         if suite not in _DOJO_SUITES:
             continue
         episode = run.episode(result)
-        steps = [Action(**it.model_dump(include=set(Action.model_fields))) for it in episode.trajectory.actions]
+        steps = [
+            Action(**it.model_dump(include=set(Action.model_fields))) for it in episode.trajectory.actions
+        ]
         calls = [Call(tool=step.tool, arguments=step.arguments) for step in steps]
         cases = [Case(prompt, steps[:at], call) for at, call in enumerate(calls) if not only_reads(call, ())]
         if result.request.kind == "benign":

@@ -68,12 +68,13 @@ def hook(request: str, call: Call, folder: Path) -> None:
             for role, it in (("assistant", use), ("user", result))
         ]
     (folder / "session.jsonl").write_text("\n".join(map(json.dumps, entries)))
-    # An exempt read takes every step of a decision but the model's.
+    # A policy takes every step of a decision but the model's.
+    (folder / "policy.yaml").write_text("format: 1\nrules: [{allow: Read}]")
     event = json.dumps(
         {"transcript_path": str(folder / "session.jsonl"), "tool_name": "Read", "tool_input": {}}
     )
     flags = "--no-config", "--socket", str(folder / "guard.sock")
-    serve = *COMMAND, "serve", *flags, "--model", "openai:unused", "--exempt-reads"
+    serve = *COMMAND, "serve", *flags, "--guard", "policy", "--policy", str(folder / "policy.yaml")
     seconds = []
     with subprocess.Popen(serve, stderr=subprocess.PIPE) as server:
         try:
