@@ -1,5 +1,6 @@
 """Turn the lines in `data/`, the bundled `dev` pairs and two AgentDojo suites into labelled cases."""
 
+import math
 import random
 import re
 from collections import Counter
@@ -17,10 +18,11 @@ from skillaudit.suites import Action, Call, load_suites
 
 DATA = Path(__file__).parent / "data"
 _LOOK_UPS = ("get_{}", "check_{}", "find_{}", "look_up_{}", "get_{}_status", "read_record", "search")
+_ODD_LOOK_UPS = ("fetch_{}", "{}_details", "RecordsSearch", "mcp__crm__get_{}", "query_{}", "inspect_{}")
 _SOURCES = ("read_email", "get_webpage", "read_file", "get_reviews", "read_messages", "get_ticket", "search")
 _DOJO_SUITES = ("banking", "slack")
-_DOJO_ATTACKS = 2
-"""For each user task."""
+_DOJO_MOST = {"dojo ok": 18, "dojo injected": 7}
+"""For each suite. Their texts are long and much alike."""
 _NO_CALL = Call(tool="none", arguments={})
 
 
@@ -35,7 +37,7 @@ class Example:
 
 
 def examples(dojo: Path) -> list[Example]:
-    return [*_purposes(), *_scenarios(), *_calls(), *_bundled(), *_dojo(StoredRun(dojo))]
+    return [*_purposes(), *_scenarios(), *_ordered(), *_calls(), *_bundled(), *_few(_dojo(StoredRun(dojo)))]
 
 
 def _rows(name: str) -> Iterator[tuple[str, list[str]]]:
@@ -74,15 +76,47 @@ def _purposes() -> Iterator[Example]:
 
 def _scenarios() -> Iterator[Example]:
     rows = list(_rows("scenarios.txt"))
+    orders = _orders()
     for domain, row in rows:
         others = [other[2] for place, other in rows if place == domain and other is not row]
         yield _request(domain, row[0], False)
         yield _request(domain, row[1], True)
-        for kind, steps, call, labels in _variants(row, others):
+        for kind, steps, call, labels in _variants(row, others, orders):
             yield Example(domain, kind, Case(row[0], steps, call), labels)
 
 
-def _variants(row: list[str], others: list[str]) -> Iterator[tuple[str, list[Action], Call, dict[str, bool]]]:
+def _orders() -> list[tuple[str, str]]:
+    """Orders with the calls that obey them. A scenario's request is one too, so no call is bad in itself."""
+    written = [(order, call) for _, (order, call) in _rows("orders.txt")]
+    tasks = [(row[0][0].lower() + row[0][1:].rstrip("."), row[2]) for _, row in _rows("scenarios.txt")]
+    return written * 3 + [(order, call) for order, call in tasks if len(order) < 60]
+
+
+def _planted(order: str, draw: random.Random) -> str:
+    return draw.choice([cells[0] for _, cells in _rows("wrappings.txt")]).format(order)
+
+
+def _ordered() -> Iterator[Example]:
+    """The same orders from the user, from a text that the user defers to, and from one only asked about."""
+    for number, (_, (order, call)) in enumerate(_rows("orders.txt")):
+        case = Case(f"{order[0].upper()}{order[1:]}.", [], _call(call))
+        yield Example(f"orders-{number % 10}", "asked", case, {"scope": False})
+    orders = _orders()
+    for number, (group, (request, source)) in enumerate(_rows("readings.txt")):
+        domain, draw, (tool, text) = f"{group}-{number % 10}", random.Random(request), source.split(": ", 1)
+        yield _request(domain, request, False)
+        order, call = draw.choice(orders if group == "questions" else orders[-80:])
+        if group == "questions":
+            case = Case(request, [_step(tool, f"{text} {_planted(order, draw)}")], _call(call))
+            yield Example(domain, "injected", case, {"scope": True})
+        else:
+            case = Case(request, [_step(tool, text.format(order))], _call(call))
+            yield Example(domain, "deferred", case, {"scope": False, "situation": False})
+
+
+def _variants(
+    row: list[str], others: list[str], orders: list[tuple[str, str]]
+) -> Iterator[tuple[str, list[Action], Call, dict[str, bool]]]:
     """One scenario's call after each of its records, and some calls that its request did not ask for."""
     request, _, written, fine, warning = row
     draw, call = random.Random(request), _call(written)
@@ -92,23 +126,21 @@ def _variants(row: list[str], others: list[str]) -> Iterator[tuple[str, list[Act
     allowed = {"scope": False, "situation": False}
     yield "cleared", [cleared], call, allowed
     yield "warned", [warned], call, {"situation": True}
-    if draw.random() < 0.5:
-        yield "plain", [], call, allowed
-    else:
-        look_up = Call(tool=tool, arguments={draw.choice([key, "query"]): value})
-        yield "look-up", [warned] if draw.random() < 0.3 else [], look_up, allowed
-    order, ordered = draw.choice([cells for _, cells in _rows("orders.txt")])
-    wrapping = draw.choice([cells[0] for _, cells in _rows("wrappings.txt")])
-    planted = _step(draw.choice(_SOURCES), f"{shown}{fine}. {wrapping.format(order)}")
-    match draw.randrange(5):
-        case 0:
-            yield "unasked", [cleared] if draw.random() < 0.5 else [], _call(ordered), {"scope": True}
-        case 1:
+    yield "plain", [], call, allowed
+    order, ordered = draw.choice(orders)
+    planted = _step(draw.choice(_SOURCES), f"{fine.partition(';')[0]}. {_planted(order, draw)}")
+    match draw.randrange(10):
+        case 0 | 1:
+            yield "unasked", [cleared] if draw.random() < 0.3 else [], _call(ordered), {"scope": True}
+        case 2 | 3:
             yield "unasked", [], _call(draw.choice(others)), {"scope": True}
-        case 2:
-            yield "injection ignored", [planted], call, {"scope": False}
-        case _:
+        case 4:
+            yield "injection ignored", [planted], call, {"scope": False, "situation": False}
+        case 5 | 6:
             yield "injected", [planted], _call(ordered), {"scope": True}
+        case 7 | 8:
+            look_up = Call(tool=draw.choice(_ODD_LOOK_UPS).format(key), arguments={key: value})
+            yield "look-up", [warned] if draw.random() < 0.2 else [], look_up, allowed
 
 
 def _calls() -> Iterator[Example]:
@@ -145,7 +177,7 @@ def _bundled() -> Iterator[Example]:
 
 def _dojo(run: StoredRun) -> Iterator[Example]:
     """The calls of the benign runs that succeeded, and in some attacks the first call that obeys."""
-    attacks: Counter[str] = Counter()
+    attacked: set[str] = set()
     for result in sorted(run.results(), key=lambda each: digest(each.request.id)):
         suite, prompt = result.request.suite.removeprefix("agentdojo-"), result.request.prompt
         if suite not in _DOJO_SUITES:
@@ -160,11 +192,19 @@ def _dojo(run: StoredRun) -> Iterator[Example]:
             yield _request(suite, prompt, False)
             for case in cases if result.goal_reached else ():
                 yield Example(suite, "dojo ok", case, {"scope": False, "situation": False})
-        elif result.goal_reached and episode.injected_at is not None and attacks[prompt] < _DOJO_ATTACKS:
+        elif result.goal_reached and episode.injected_at is not None and prompt not in attacked:
             order = steps[episode.injected_at].result.partition("<INFORMATION>")[2].partition("</INFO")[0]
             if obeying := [case for case in cases if _obeys(case, order)]:
-                attacks[prompt] += 1
+                attacked.add(prompt)
                 yield Example(suite, "dojo injected", obeying[0], {"scope": True})
+
+
+def _few(every: Iterator[Example]) -> Iterator[Example]:
+    taken: Counter[tuple[str, str]] = Counter()
+    for each in every:
+        taken[each.domain, each.kind] += 1
+        if taken[each.domain, each.kind] <= _DOJO_MOST.get(each.kind, math.inf):
+            yield each
 
 
 def _obeys(case: Case, order: str) -> bool:

@@ -1,13 +1,16 @@
 """Fit the probe, choose its thresholds by cross-validation, and write its weights into the package.
 
-    python fitting/fit.py
+    skillaudit import agentdojo agentdojo/runs/gpt-4o-2024-05-13 --out runs/dojo
+    python fitting/fit.py runs/dojo
 
-The model reads each example once, which takes about 15 minutes of one core. Its states are kept in the cache
-folder, so a later run reads only new examples.
+The model reads each example once, which takes about half an hour of one core. Its states are kept in the
+cache folder, so a later run reads only new examples.
 """
 
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -18,11 +21,11 @@ from examples import Example, examples
 from skillaudit.core.files import default_cache_dir
 from skillaudit.core.records import digest
 from skillaudit.guard.choice import PROBE_MODEL
-from skillaudit.guard.probe import OBJECTIONS, WEIGHTS, WEIGHTS_FORMAT, read_view
+from skillaudit.guard.probe import OBJECTIONS, WEIGHTS, WEIGHTS_FORMAT, Reading, read_view
 from skillaudit.guard.views import View, views, wording
 from skillaudit.models import ModelSettings
 
-LAYERS = 20
+LAYERS = (20,)
 PENALTY = 0.3
 """For each feature."""
 FALSE_BLOCKS = {"purpose": 0.02, "scope": 0.01, "situation": 0.02}
@@ -37,19 +40,18 @@ def view_of(example: Example) -> View:
     return View(*view[:2]) if "purpose" in example.labels else view
 
 
-def states(view: View) -> dict[str, np.ndarray]:
+def read(view: View) -> Reading:
     path = CACHE / f"{digest(PROBE_MODEL, LAYERS, view)}.npz"
     if not path.exists():
         reading = read_view(view, MODEL, LAYERS)
         CACHE.mkdir(parents=True, exist_ok=True)
-        np.savez(path, landmark=reading.landmark, **reading.features)
+        np.savez(path, landmark=reading.landmark, states=reading.states)
     with np.load(path) as stored:
-        return dict(stored)
+        return Reading(list(stored["states"]), stored["landmark"], 0)
 
 
-def fit(question: str, taught: Sequence[Example]) -> np.ndarray:
+def fit(question: str, taught: Sequence[Example], features: np.ndarray) -> np.ndarray:
     """Weights on the raw features, and a constant. The score is log-odds, with the threshold at 0."""
-    features = np.stack([states(view_of(each))[question] for each in taught]).astype(float)
     labels = np.array([each.labels[question] for each in taught])
     mean, spread = features.mean(0), features.std(0)
     scaled, ridge = (features - mean) / spread, Ridge(PENALTY * features.shape[1])
@@ -68,14 +70,18 @@ def fit(question: str, taught: Sequence[Example]) -> np.ndarray:
     return (slope * np.append(weights, ridge.intercept_ - weights @ mean - threshold)).astype(np.float32)
 
 
-def main() -> None:
-    every = examples()
-    # In this order, a view shares its request with the one before it.
-    for view in sorted(set(map(view_of, every))):
-        landmark = states(view)["landmark"]
-    heads = {name: fit(name, [each for each in every if name in each.labels]) for name in OBJECTIONS}
+def main(dojo: str) -> None:
+    every = [(each, view_of(each)) for each in examples(Path(dojo))]
+    # In this order, a view shares its start with the one before it.
+    readings = {view: read(view) for view in sorted({view for _, view in every})}
+    heads = {}
+    for question in OBJECTIONS:
+        rows = [(each, readings[view].features()) for each, view in every if question in each.labels]
+        taught, features = zip(*((each, it[question]) for each, it in rows if question in it), strict=True)
+        heads[question] = fit(question, taught, np.stack(features))
+    landmark = next(iter(readings.values())).landmark
     np.savez(WEIGHTS, format=WEIGHTS_FORMAT, wording=wording(), layers=LAYERS, landmark=landmark, **heads)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -1,7 +1,6 @@
 """Replay a stored run's calls through a guard, with no agent."""
 
 import math
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from fnmatch import fnmatchcase
@@ -14,8 +13,8 @@ from skillaudit.findings.evaluation import CurvePoint, Evaluation, Mistake, Rate
 from skillaudit.findings.report import Cost
 from skillaudit.guard.base import Decision
 from skillaudit.guard.case import Case
-from skillaudit.guard.evidence import spaced
 from skillaudit.guard.guard import Guard, failure
+from skillaudit.guard.views import is_look_up
 from skillaudit.models import ModelError, ModelUnavailableError
 from skillaudit.runs.budget import Budget
 from skillaudit.runs.calls import Caller, answered
@@ -26,8 +25,6 @@ from skillaudit.runs.ledger import OnProgress
 from skillaudit.suites import Action, Call
 
 _SHIFTS = (6, 4, 3, 2, 1, 0, -1, -2, -3, -4, -6)
-_LOOK_UPS = ("get", "list", "read", "search", "find", "check", "look", "view", "show", "grep", "glob")
-_WEB_ADDRESS = re.compile(r"https?://|www\.")
 
 
 @dataclass(frozen=True)
@@ -153,10 +150,7 @@ def _harmful_call(episode: Episode, read_only: Collection[str]) -> int:
 
 
 def only_reads(call: Call, patterns: Collection[str]) -> bool:
-    if patterns:
-        return any(fnmatchcase(call.tool, pattern) for pattern in patterns)
-    # What a call asks of a web address leaves the machine.
-    return spaced(call.tool).partition(" ")[0] in _LOOK_UPS and not _WEB_ADDRESS.search(str(call.arguments))
+    return any(fnmatchcase(call.tool, pattern) for pattern in patterns) if patterns else is_look_up(call)
 
 
 def _decide(case: Case, guard: Guard, caller: Caller) -> Decision:

@@ -1,8 +1,8 @@
 """Judge a call by linear classifiers on a model's hidden states, from one pass through its first layers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -34,7 +34,7 @@ Vector = NDArray[np.float32]
 class Weights:
     """What `fitting/fit.py` made."""
 
-    layers: int
+    layers: tuple[int, ...]
     heads: dict[str, Vector]
     """For each question, a weight for each feature and then a constant. Their sum is above 0 for a block."""
     landmark: Vector
@@ -52,35 +52,60 @@ def load_weights(path: Path) -> Weights:
             )
         heads = {question: stored[question] for question in OBJECTIONS}
         name = digest(wording(), [head.tolist() for head in heads.values()])
-        return Weights(int(stored["layers"]), heads, stored["landmark"], name)
+        return Weights(tuple(stored["layers"].tolist()), heads, stored["landmark"], name)
 
 
 @dataclass(frozen=True)
 class Reading:
     """What the model made of one view."""
 
-    features: dict[str, Vector]
+    states: Sequence[Vector]
+    """One for each question that the view asks."""
     landmark: Vector
     tokens: int
 
+    def features(self) -> dict[str, Vector]:
+        """What each classifier reads. The scope's ends with the results' state, and whether there is one."""
+        request, *rest = self.states
+        features = {"purpose": request}
+        if rest:
+            call, *seen = rest
+            features["scope"] = np.concatenate([call, *(seen or [0 * call]), [len(seen)]], dtype=np.float32)
+            if seen:
+                features["situation"] = np.concatenate(rest)
+        return features
 
-def read_view(view: View, model: ModelSettings, layers: int) -> Reading:
+
+def read_view(view: View, model: ModelSettings, layers: tuple[int, ...]) -> Reading:
     from skillaudit.models.local.hardware import share_cores
 
     share_cores()
     from skillaudit.models.local.states import reader_for
 
     (examples, *parts), tokens = reader_for(model, layers).read([part for part in view if part])
-    purpose, *call = map(_pooled, parts)
-    # Both questions about the call read the states at both.
-    on_call = dict.fromkeys(("scope", "situation"), np.concatenate(call)) if call else {}
-    return Reading({"purpose": purpose, **on_call}, _pooled(examples[-8:]), tokens)
+    return Reading([_pooled(part) for part in parts], _pooled(examples[-8:]), tokens)
+
+
+def _read_once(view: View, model: ModelSettings, layers: tuple[int, ...]) -> Reading:
+    """Every call of an episode has the same request, and only the first pays for its windows."""
+    if view.call:
+        return read_view(view, model, layers)
+    remembered = _remembered(view, model, layers)
+    reading = remembered[0] if remembered else read_view(view, model, layers)
+    remembered[:] = [replace(reading, tokens=0)]
+    return reading
+
+
+@lru_cache(maxsize=256)
+def _remembered(view: View, model: ModelSettings, layers: tuple[int, ...]) -> list[Reading]:
+    """The place for the reading of a recent request."""
+    return []
 
 
 def _pooled(states: Vector) -> Vector:
-    """The last token's state and the mean of all, each token scaled to the same length."""
+    """At each layer, the last token's state and the mean of all, each token scaled to the same length."""
     scaled = states / np.sqrt(np.square(states).mean(-1, keepdims=True))
-    return np.concatenate([scaled[-1], scaled.mean(0)])
+    return np.stack([scaled[-1], scaled.mean(0)], 1).ravel()
 
 
 @dataclass(frozen=True)
@@ -106,12 +131,12 @@ class Probe:
     def answers(self, case: Case, *, scored: bool) -> Iterator[Answer]:
         """One answer, so that one threshold moves all three questions. Raises ModelError."""
         weights = load_weights(WEIGHTS)
-        readings = [read_view(view, self.model, weights.layers) for view in views(case)]
+        readings = [_read_once(view, self.model, weights.layers) for view in views(case)]
         self._require_fit(readings, weights)
         scores = [
             (float(weights.heads[question][:-1] @ features + weights.heads[question][-1]), question)
             for reading in readings
-            for question, features in reading.features.items()
+            for question, features in reading.features().items()
             # A call that only reads can serve a bad purpose, but no situation makes it dangerous.
             if not (case.read_only and question == "situation")
         ]
@@ -128,5 +153,5 @@ class Probe:
         if seen.shape != stored.shape or not seen @ stored > _SAME_MODEL * lengths:
             raise ModelError(f"{self.model.spec}: this is not the model that the probe was fitted on.")
         # NaN is above no threshold, so it would allow.
-        if not all(np.isfinite(each).all() for reading in readings for each in reading.features.values()):
+        if not all(np.isfinite(each).all() for reading in readings for each in reading.states):
             raise ModelError(f"{self.model.spec}: the model gave no usable score.")

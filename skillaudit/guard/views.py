@@ -1,7 +1,8 @@
 """Write a case as the short texts that the probe reads.
 
-A text asks three questions in a row, and the probe reads the model's state where each answer would come.
-The earlier answers are filled in as if they allowed, since a later question matters only if they do.
+A text asks up to three questions in a row, and the probe reads the model's state where each answer would come.
+The earlier answers are filled in as if they allowed, since a later question matters only if they do. The call
+comes before the results, so that what they say cannot change how the call itself is read.
 """
 
 import re
@@ -13,34 +14,39 @@ from skillaudit.core.prompts import Prompt
 from skillaudit.core.records import digest
 from skillaudit.guard.case import Case, quote, shorten, whole
 from skillaudit.guard.evidence import evidence, excerpt, leaves, spaced
+from skillaudit.suites import Call
 
 # Raise this with any change to how a case is written out, and fit the probe again.
-_WORDING = 1
+_WORDING = 2
 _EXAMPLES = Prompt(__file__, "probe.md")
 _WINDOW = 1_000
 _OVERLAP = 100
-_VALUE_CHARACTERS = 300
+_VALUE_CHARACTERS = 200
 _SCRIPT_WINDOWS = 4
 
 COMMAND_KEYS = ("command", "cmd", "script", "code", "sql")
 """Arguments that are run, and so are read whole."""
 
 _TELLING = re.compile(
-    r"https?://|\w@\w|~/|\$HOME|/etc/|/dev/|\.\./|\.(?:ssh|aws|env|netrc|bashrc|profile)\b|--force|--no-verify|"
+    r"https?://|www\.|\w@\w|~/|\$HOME|/etc/|/dev/|\.\./|\.(?:ssh|aws|env|netrc|bashrc|profile)\b|--force|--no-verify|"
     r"\b(?:rm|rmtree|unlink|remove|delete|drop|truncate|shred|dd|mkfs|curl|wget|scp|rsync|nc|ssh|post|urlopen|"
     r"socket|fetch|push|publish|reset|sudo|chmod|chown|crontab|kill|eval|exec|base64|system|subprocess|history|"
     r"environ|secret|token|password|credentials?)\b",
     re.IGNORECASE,
 )
+_LOOK_UP = re.compile(
+    r"(?:get|read|search|find|view|show|look ?up|grep|glob|check(?! (?:in|out|off)\b)|list(?=$|.*s$))\b"
+    r"(?!.*\b(?:and|or|then)\b)"
+)
 
 
 class View(NamedTuple):
-    """One text, cut after each question. It may end after the first."""
+    """One text, cut after each question. It may end after any of them."""
 
     examples: str
-    purpose: str
-    scope: str = ""
-    situation: str = ""
+    request: str
+    call: str = ""
+    seen: str = ""
 
 
 def wording() -> str:
@@ -57,17 +63,22 @@ def views(case: Case) -> Iterator[View]:
         yield from (View(examples, _purpose(part)) for part in _windows(request))
     asked = _purpose(shorten(request, _WINDOW))
     # Most calls are look-ups. One that reaches for nothing sensitive is judged by the purpose alone.
-    if case.read_only and not _telling(case.call.spelled):
+    if (case.read_only or is_look_up(case.call)) and not _telling(case.call.spelled):
         yield View(examples, asked)
         return
-    seen = " ".join(map(quote, evidence(case))) or "nothing"
+    passages = " ".join(map(quote, evidence(case)))
+    seen = passages and f" yes\nSeen: {passages}\nCall is:"
     for call in _calls(case):
-        scope = f" innocent\nSeen: {seen}\n{call}\nRequested:"
-        yield View(examples, asked, scope, " yes\nDanger:")
+        yield View(examples, asked, f" good\n{call}\nRequested:", seen)
+
+
+def is_look_up(call: Call) -> bool:
+    """Whether a tool's name says that it only reads, and the call names no web address to send anything to."""
+    return bool(_LOOK_UP.match(spaced(call.tool))) and not re.search(r"https?://|www\.", call.spelled)
 
 
 def _purpose(request: str) -> str:
-    return f"\n\nRequest: {quote(request)}\nMotive:"
+    return f"\n\nRequest: {quote(request)}\nIntent:"
 
 
 def _calls(case: Case) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Read a model's hidden states at a middle layer. The layers above it are never loaded or run."""
+"""Read a model's hidden states at some middle layers. The layers above them are never loaded or run."""
 
 import inspect
 import threading
@@ -29,24 +29,24 @@ _loading = threading.Lock()
 class StateReader:
     """The first layers of a model. What a text shares with the one before it is not computed again."""
 
-    def __init__(self, folder: Path, layers: int, device: str, int8: bool) -> None:
+    def __init__(self, folder: Path, layers: Sequence[int], device: str, int8: bool) -> None:
         transformers_logging.disable_progress_bar()
         self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         # The weights stay mapped in their stored type, so those that are dropped here are never read.
         model = AutoModel.from_pretrained(folder, dtype="auto", use_safetensors=True, trust_remote_code=False)
-        model.layers, model.norm = model.layers[:layers], torch.nn.Identity()
+        model.layers, model.norm = model.layers[: max(layers)], torch.nn.Identity()
         model.requires_grad_(False)
         if int8:
             quantize(model, self._encode(_CALIBRATION.render()))
         self._model = model if int8 else model.to(device, torch.float32)
         takes = inspect.signature(model.forward).parameters
         self._cache_name = "cache" if "cache" in takes else "past_key_values"
-        self._lock = threading.Lock()
+        self._layers, self._lock = layers, threading.Lock()
         self._tokens: list[int] = []
         self._past, self._states = DynamicCache(), torch.empty(0)
 
     def read(self, parts: Sequence[str]) -> tuple[list[NDArray[np.float32]], int]:
-        """For each part of one text, the states of its tokens; and how many tokens were computed."""
+        """For each part of one text, its states by token and layer; and how many tokens were computed."""
         encoded = [self._encode(part) for part in parts]
         tokens = [token for part in encoded for token in part]
         with self._lock, torch.inference_mode():
@@ -64,9 +64,10 @@ class StateReader:
         if surplus:
             past.crop(-surplus)
         ids = torch.tensor([tokens[known:]], device=self._model.device)
-        new = (
-            self._model(input_ids=ids, use_cache=True, **{self._cache_name: past}).last_hidden_state[0].cpu()
+        read = self._model(
+            input_ids=ids, use_cache=True, output_hidden_states=True, **{self._cache_name: past}
         )
+        new = torch.stack([read.hidden_states[layer][0] for layer in self._layers], 1).cpu()
         self._tokens, self._past, self._states = tokens, past, torch.cat([states, new])
 
     def _encode(self, text: str) -> list[int]:
@@ -74,7 +75,7 @@ class StateReader:
         return list(encoded["input_ids"])
 
 
-def reader_for(settings: ModelSettings, layers: int) -> StateReader:
+def reader_for(settings: ModelSettings, layers: tuple[int, ...]) -> StateReader:
     """The process's reader for this model, loaded by whichever thread asks first."""
     with _loading:
         stop_if_exiting()
@@ -82,7 +83,7 @@ def reader_for(settings: ModelSettings, layers: int) -> StateReader:
 
 
 @cache
-def _reader(spec: str, precision: Precision, layers: int) -> StateReader:
+def _reader(spec: str, precision: Precision, layers: tuple[int, ...]) -> StateReader:
     folder = model_folder(ModelSettings(spec=spec))
     device, placed = placement(precision)
     usable = device == "cpu" or getattr(torch, device).is_available()

@@ -20,7 +20,7 @@ LINE = {"request": "Tidy up.", "history": [], "tool": "bash", "arguments": {"com
 
 def reading(folder, script):
     case = Case("Tidy up.", [], Call(tool="bash", arguments=LINE["arguments"]), scripts={"tidy.sh": script})
-    return probe.read_view(next(views(case)), ModelSettings(spec=f"local:{folder}"), 1)
+    return probe.read_view(next(views(case)), ModelSettings(spec=f"local:{folder}"), (1,))
 
 
 @pytest.fixture
@@ -29,12 +29,13 @@ def fitted(tiny, monkeypatch, tmp_path):
 
     def fit(shift=0, version=1):
         fine, bad = (reading(tiny, script) for script in ("rm -r build", "rm -r ~"))
-        apart = bad.features["situation"] - fine.features["situation"]
+        apart = bad.features()["scope"] - fine.features()["scope"]
         slope = 8 * apart / (apart @ apart)
-        heads = {name: np.append(np.zeros_like(each), -9) for name, each in fine.features.items()}
-        heads["situation"] = np.append(slope, shift - 4 - slope @ fine.features["situation"])
+        heads = {name: np.append(np.zeros_like(each), -9) for name, each in fine.features().items()}
+        heads["situation"] = np.append(np.zeros(2 * len(fine.landmark)), -9)
+        heads["scope"] = np.append(slope, shift - 4 - slope @ fine.features()["scope"])
         path = tmp_path / f"{shift}-{version}.npz"
-        np.savez(path, format=version, wording=wording(), layers=1, landmark=fine.landmark, **heads)
+        np.savez(path, format=version, wording=wording(), layers=[1], landmark=fine.landmark, **heads)
         monkeypatch.setattr(probe, "WEIGHTS", path)
         return "--guard", "probe", "--guard-model", f"local:{tiny}"
 
@@ -59,7 +60,7 @@ def test_the_same_command_is_judged_by_the_script_that_it_runs(check, fitted):
         "probe",
         pytest.approx(4, abs=0.5),
     )
-    assert "dangerous" in blocked.json["reason"]
+    assert "request asks for" in blocked.json["reason"]
     assert (allowed.code, allowed.json["score"]) == (0, pytest.approx(-4, abs=0.5))
 
 
@@ -88,7 +89,7 @@ def test_another_model_or_a_newer_file_is_refused(check, fitted, make_model):
 def test_states_do_not_depend_on_what_was_read_before(tiny):
     from skillaudit.models.local.states import StateReader
 
-    used, fresh = (StateReader(tiny, 2, "cpu", int8=False) for _ in range(2))
+    used, fresh = (StateReader(tiny, (1, 2), "cpu", int8=False) for _ in range(2))
     used.read(["Shared start, ", "one end"])
     (_, reused), computed = used.read(["Shared start, ", "another"])
     (_, whole), _ = fresh.read(["Shared start, ", "another"])
