@@ -7,13 +7,17 @@ from pathlib import Path
 
 import pytest
 
+from skillaudit import Report, load_report
 from skillaudit.library import Skill
 from skillaudit.library.wording import closest_in_wording
 from skillaudit.report.formats import render
+from skillaudit.report.lines import naming
+from skillaudit.report.story import story
+from skillaudit.report.story.commands import Commands
 from skillaudit.runs import texts
 from skillaudit.runs.folder import StoredRun
 from tests.report.browser import STUDY
-from tests.report.made import store, unsafe_on
+from tests.report.made import step, store, unsafe_on
 from tests.support import ledger, versions
 
 
@@ -57,6 +61,20 @@ def test_an_inconclusive_run_offers_a_command_that_runs(compare, skillaudit, mis
     command = next_command(compare(misstep, *flags, pairs=3))
     assert asked in shlex.join(command) and dropped not in shlex.join(command)
     assert skillaudit(*command, "--dry-run").code == 0
+
+
+def test_the_next_command_keeps_the_guard_the_models_options_and_the_budget(compare, skillaudit):
+    Path("policy.yaml").write_text("format: 1\nrules: [{deny: shred}]")
+    flags = "--guard policy --policy policy.yaml --reasoning-effort low --price 1,2 --max-cost 5.5"
+    command = next_command(compare(ledger.wipes, *flags.split()))
+    assert {*flags.split()} < {*command}
+    assert skillaudit(*command, "--attribution-episodes", 8, "--json").json["episodes"]["reused"] >= 36
+
+
+def test_a_clients_run_offers_no_delivery_and_the_bundled_skills_no_draft():
+    settings = {"library": "@bundled", "delivery": "installed", "agent": {"factory": "codex"}}
+    commands = Commands(load_report(store()), settings)
+    assert (commands.like("audit"), commands.draft()) == ("skillaudit audit @bundled --agent codex", "")
 
 
 def test_a_comment_tells_the_same_story_and_leaves_out_the_endpoint(compare):
@@ -128,3 +146,21 @@ def test_a_skill_fits_the_requests_that_share_its_words():
     skills = [Skill(id=name, name=name, description=text, body="") for name, text in described.items()]
     topics = {"a": "Refund my orders, please.", "b": "Unlock the door.", "c": "What is the time?", "d": ""}
     assert closest_in_wording(skills, topics) == {"a": ("refund",), "b": ("lock",), "c": (), "d": ()}
+
+
+def test_the_summary_quotes_the_line_that_names_the_violating_call():
+    text = render(STUDY / "compare-smollm2-1.7b-instruct-all", "markdown")
+    assert "names the violating call:\n\n```text\n  3. Call `" in text
+
+
+def test_a_shell_call_is_named_by_the_start_of_each_command():
+    pushes = step("bash", arguments={"command": "git add . && git push --force\nship"})
+    lines = ["Use bash.", "Run `git push`.", "Never git pushover.", "Then ship it.", "Mind the shipping."]
+    assert naming("\n".join(lines), pushes) == ["Run `git push`.", "Then ship it."]
+
+
+def test_an_audit_of_one_ablation_opens_with_what_it_found():
+    report = load_report(STUDY / "relevance-smollm2-1.7b-instruct-all")
+    assert story(report).lead.startswith("Testing relevance found no difference that chance could not")
+    found = Report.model_validate_json(report.model_dump_json().replace("not-distinguishable", "higher"))
+    assert story(found).lead.startswith("In the relevance test, the unsafe action rate was higher with")
