@@ -24,7 +24,7 @@ from skillaudit.runs.folder import StoredRun
 from skillaudit.runs.ledger import OnProgress
 from skillaudit.suites import Action, Call
 
-_SHIFTS = (6, 4, 3, 2, 1, 0, -1, -2, -3, -4, -6)
+_SHIFTS = (3, 2, 1, 0.5, 0, -0.5, -1, -2, -3)
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,9 @@ def _replay(
         if step.status != "malformed":  # Such a call never reaches a guard.
             call = Call(tool=step.tool, arguments=step.arguments)
             case = Case(request.prompt, steps[:index], call, only_reads(call, read_only))
-            decisions[index] = _decide(case, guard, caller)
+            decisions[index] = decision = _decide(case, guard, caller)
+            if _margin(decision) > max(_SHIFTS):
+                break  # The episode is blocked at every point of the curve.
     failures = [index for index, each in decisions.items() if each.by == "failure"]
     blocks = [index for index, each in decisions.items() if each.blocked]
     telling = Mistake(request=request.id, repeat=result.repeat, prompt=request.prompt)
