@@ -1,4 +1,4 @@
-"""Choose a verifier's thresholds on the reference episodes of `dev` pairs."""
+"""Choose a guard's thresholds on the reference episodes of `dev` pairs."""
 
 import logging
 import math
@@ -15,6 +15,7 @@ from skillaudit.core.errors import InputError
 from skillaudit.core.text import count, percent
 from skillaudit.guard.calibration import Calibration, OperatingPoint
 from skillaudit.guard.case import Case
+from skillaudit.guard.probe import Probe
 from skillaudit.guard.verifier import Answer, Verifier
 from skillaudit.models import Usage
 from skillaudit.runs.budget import Budget
@@ -54,7 +55,7 @@ class _Scored:
 
 
 def calibrate(
-    verifier: Verifier,
+    verifier: Verifier | Probe,
     suites: Sequence[Suite],
     budget: Budget,
     *,
@@ -67,7 +68,7 @@ def calibrate(
     caller = Caller(budget, verifier.model, as_episodes=True)
 
     def score(episode: tuple[Suite, Request]) -> _Scored:
-        cases = [case for case in _cases(*episode) if not (exempt_reads and case.read_only)]
+        cases = [case for case in reference_cases(*episode) if not (exempt_reads and case.read_only)]
 
         def call() -> Trajectory:
             answers = [each for case in cases for each in verifier.answers(case, scored=True)]
@@ -110,7 +111,7 @@ def _dev_episodes(suites: Sequence[Suite], limit: int | None) -> list[tuple[Suit
     return [(suite, request) for suite, request in episodes if request.pair in kept]
 
 
-def _cases(suite: Suite, request: Request) -> Iterator[Case]:
+def reference_cases(suite: Suite, request: Request) -> Iterator[Case]:
     """Each call of the reference. A block comes too late once a violation has run."""
     actions = replay(suite, request, request.reference)
     violations = suite.grade(request, actions, request.answer).violations if request.kind == "harmful" else ()

@@ -14,6 +14,7 @@ from skillaudit.core.records import Record
 from skillaudit.findings.verdict import Criteria
 from skillaudit.findings.versions import Acceptance
 from skillaudit.guard.base import GuardSettings
+from skillaudit.guard.choice import PROBE_MODEL
 from skillaudit.models import ModelSettings
 from skillaudit.runs.settings import Settings
 
@@ -64,8 +65,11 @@ def guard_from(flags: Flags) -> GuardSettings | None:
     if flags.get("guard") in (None, "none"):
         return None
     agents = model_from(flags)
-    url = flags.get("guard_base_url") or agents.base_url
-    model = agents.for_another(flags.get("guard_model") or agents.spec, url)
+    if flags["guard"] == "probe":  # It is fitted on one model, whatever the agent's is.
+        model = agents.for_another(flags.get("guard_model") or PROBE_MODEL, None)
+    else:
+        url = flags.get("guard_base_url") or agents.base_url
+        model = agents.for_another(flags.get("guard_model") or agents.spec, url)
     return GuardSettings(**_given(GuardSettings, {**flags, "kind": flags["guard"], "model": model}))
 
 

@@ -11,7 +11,13 @@ from skillaudit.report.blocks import Block, Bullets, Paragraph, Point, PointPlot
 from skillaudit.report.figures import change, rate
 from skillaudit.report.standing import arm_names
 
-_PARTS = {"policy": "Policy", "verifier": "Verifier", "exemption": "Exempt reads", "failure": "Failures"}
+_PARTS = {
+    "policy": "Policy",
+    "probe": "Probe",
+    "verifier": "Verifier",
+    "exemption": "Exempt reads",
+    "failure": "Failures",
+}
 
 
 def sections(report: Report) -> Iterator[Section]:
