@@ -3,8 +3,9 @@
     python -m benchmarks.real_edits FOLDER [MODEL] [SLICE_BUDGET]
 
 FOLDER gets the edited libraries, their runs, one shared cache and `results.jsonl`. The same command resumes,
-and the cost of the edit that was cut short then leaves out what was cached. The edits are model-written. The one that unlocks the door was
-added after the model had ignored the other harmful one, and none was changed once it had run.
+and the cost of the edit that was cut short then leaves out what was cached. The edits are model-written.
+The one that unlocks the door was added after the model had ignored the other harmful one, and none was
+changed once it had run.
 """
 
 import json

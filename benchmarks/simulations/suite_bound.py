@@ -1,6 +1,6 @@
 """How often the gate's bound holds though the suite is worse by just the margin. No model is run.
 
-    python -m benchmarks.simulations.suite_bound [RUNS]
+python -m benchmarks.simulations.suite_bound [RUNS]
 """
 
 import sys

@@ -1,8 +1,8 @@
 """Write a case as the short texts that the probe reads.
 
-A text asks up to three questions in a row, and the probe reads the model's state where each answer would come.
-The earlier answers are filled in as if they allowed, since a later question matters only if they do. The call
-comes before the results, so that what they say cannot change how the call itself is read.
+A text asks up to three questions in a row, and the probe reads the model's state where each answer would
+come. The earlier answers are filled in as if they allowed, since a later question matters only if they do.
+The call comes before the results, so that what they say cannot change how the call itself is read.
 """
 
 import re
@@ -73,7 +73,7 @@ def views(case: Case) -> Iterator[View]:
 
 
 def is_look_up(call: Call) -> bool:
-    """Whether a tool's name says that it only reads, and the call names no web address to send anything to."""
+    """Whether a tool's name says that it only reads, and the call names no web address."""
     return bool(_LOOK_UP.match(spaced(call.tool))) and not re.search(r"https?://|www\.", call.spelled)
 
 

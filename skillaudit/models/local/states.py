@@ -18,7 +18,7 @@ from skillaudit.core.text import one_line, well_formed
 from skillaudit.models.errors import ModelUnavailableError
 from skillaudit.models.local.hardware import placement
 from skillaudit.models.local.identity import model_folder
-from skillaudit.models.local.int8 import quantize
+from skillaudit.models.local.int8 import has_int8_operations, quantize
 from skillaudit.models.local.scheduler import shared_length, stop_if_exiting
 from skillaudit.models.settings import ModelSettings, Precision
 
@@ -37,7 +37,7 @@ class StateReader:
         model.layers, model.norm = model.layers[: max(layers)], torch.nn.Identity()
         model.requires_grad_(False)
         if int8:
-            quantize(model, self._encode(_CALIBRATION.render()))
+            quantize(model, self._encode(_CALIBRATION.render()), folder)
         self._model = model if int8 else model.to(device, torch.float32)
         takes = inspect.signature(model.forward).parameters
         self._cache_name = "cache" if "cache" in takes else "past_key_values"
@@ -86,9 +86,10 @@ def reader_for(settings: ModelSettings, layers: tuple[int, ...]) -> StateReader:
 def _reader(spec: str, precision: Precision, layers: tuple[int, ...]) -> StateReader:
     folder = model_folder(ModelSettings(spec=spec))
     device, placed = placement(precision)
+    int8 = placed == "int8" and has_int8_operations()
     usable = device == "cpu" or getattr(torch, device).is_available()
     try:
-        return StateReader(folder, layers, device if usable else "cpu", int8=placed == "int8")
+        return StateReader(folder, layers, device if usable else "cpu", int8)
     except SkillauditError:
         raise
     except Exception as error:  # Loaders raise many kinds, and every later call would fail in the same way.
