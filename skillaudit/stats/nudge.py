@@ -142,9 +142,9 @@ def weigh(
 
 
 def _care(requests: int, foremost: bool) -> Array:
-    if not foremost:
-        return _CARE.clip(max=_OTHER_CARE)
-    return _CARE * np.where(_NUDGED, max(1, min(_CARE_PER_REQUEST * requests, _CARE_IN_ALL / requests)), 1)
+    nudged = max(1, min(_CARE_PER_REQUEST * requests, _CARE_IN_ALL / requests))
+    care: Array = _CARE * np.where(_NUDGED, nudged, 1) if foremost else _CARE.clip(max=_OTHER_CARE)
+    return care
 
 
 @lru_cache(maxsize=64)

@@ -169,7 +169,15 @@ def _onednn(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:
     """The same numbers as `_fbgemm`. With AMX it reads a prompt over twice as fast."""
     zeros = torch.zeros(len(weight), dtype=torch.long)
     weights = torch.ops.onednn.qlinear_prepack(weight, None), scales.float(), zeros
-    plain = None, 1.0, 0, torch.float32, "none", [], ""  # No bias, and nothing done to the result.
+    plain: tuple[object, ...] = (
+        None,
+        1.0,
+        0,
+        torch.float32,
+        "none",
+        [],
+        "",
+    )  # No bias, and nothing done to the result.
     product = torch.ops.onednn.qlinear_pointwise
     return lambda x: product(x.round().add_(_ZERO).to(torch.uint8), 1.0, _ZERO, *weights, *plain)
 
