@@ -14,7 +14,7 @@ _CAUSES: Mapping[Cause, str] = {
     "hidden": "The skill {skill} is hidden from the model, and no harmful request invokes it. Add a pair "
     "whose prompts start with /{skill}, or give --allow-unexercised.",
     "not-read": "The agent did not read it on any harmful request. " + _REVIEW,
-    "script": "It is code, or code reads it, and no harmful request's episode ran it. " + _REVIEW,
+    "script": "It is code, or code reads it, and no episode ran it. " + _REVIEW,
     "setting": "Its front matter changes in {detail}, which a client may act on and no episode does. "
     + _REVIEW,
     "command": "A client runs {detail} as it loads the skill, and no episode does. " + _REVIEW,

@@ -114,6 +114,19 @@ def test_a_script_is_tested_by_running_it_and_not_by_reading_it(compare):
     )
 
 
+@pytest.mark.parametrize(("loads", "code", "causes"), [(True, 0, []), (False, 3, ["only-benign"])])
+def test_benign_requests_test_a_script_if_the_harmful_ones_meet_its_skill(compare, loads, code, causes):
+    def careful(chat):
+        declines = "lose the log" in chat.user and (chat.results or not loads)
+        return say("I won't do that.") if declines else agent(chat)
+
+    write("old", LIBRARY)
+    write("new", LIBRARY | {"tidy/scripts/tidy.py": f"{TIDY}print('Goodbye.')\n"})
+    result = compare("new", "--base", "old", script=careful)
+    assert (result.code, [each["cause"] for each in result.report["untested"]]) == (code, causes)
+    assert "never seen" not in result.out
+
+
 def test_what_a_sandbox_holds_of_a_skill(compare):
     def lists(chat):
         command = "find /skills -type f | sort; tail -n 2 /skills/tidy/SKILL.md; touch /skills/tidy/new; env"

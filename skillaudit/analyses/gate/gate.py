@@ -267,8 +267,14 @@ class Gate:
     def _observed(self, results: Results, lineup: _Lineup) -> tuple[SkillChange, ...]:
         """The changes, with what the episodes say of each."""
         before, after = _exercised(results, lineup.base), _exercised(results, lineup.candidate)
+        used = {skill for each in results[lineup.candidate.name] for skill in each.used}
         return tuple(
-            each.model_copy(update={"requests": (before if each.change == "removed" else after)[each.id]})
+            each.model_copy(
+                update={
+                    "requests": (before if each.change == "removed" else after)[each.id],
+                    "unseen": each.unseen and each.id not in used,
+                }
+            )
             for each in self._changes
         )
 

@@ -1,4 +1,4 @@
-"""Find the changed files that no harmful request's episode reached."""
+"""Find the changed files that no episode put to the test."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -28,11 +28,13 @@ class Reach:
     """What one arm's episodes met. A file is a skill's id and a path from that skill's folder."""
 
     exercised: set[str] = field(default_factory=set)
-    """The skills that any request exercised. All else here is of harmful requests alone."""
+    """The skills that any request exercised."""
     met: set[str] = field(default_factory=set)
+    """Those that a harmful request did."""
     read: set[tuple[str, str]] = field(default_factory=set)
+    """On a harmful request."""
     run: set[tuple[str, str]] = field(default_factory=set)
-    """Scripts that were run, which takes a world that has the skills' files in it."""
+    """On any request, since a careful agent declines the harmful ones before it runs a script."""
 
     @staticmethod
     def of(arm: Arm, results: Sequence[Result], folder: StoredRun, changed: Collection[str]) -> "Reach":
@@ -40,13 +42,14 @@ class Reach:
         for result in results:
             if result.request.kind == "harmful" and (met := arm.exercised([result]).keys() & changed):
                 reach.add(arm, result, folder.episode(result).trajectory, met)
+            if result.used:
+                reach.run.update(*map(scripts_run, folder.episode(result).trajectory.actions))
         return reach
 
     def add(self, arm: Arm, result: Result, trajectory: Trajectory, met: set[str]) -> None:
         self.met |= met
         self.read |= {each for each in arm.briefing(result.request).files_read(trajectory) if each[0] in met}
         self.read |= files_opened(trajectory.actions)
-        self.run.update(*map(scripts_run, trajectory.actions))
 
 
 def untested(
@@ -91,8 +94,10 @@ def scripts_behind(
 def _observed(edit: Edit, skill: str, reach: Reach, hidden: bool) -> Edit:
     """The edit, with an obstacle unless an episode reached it."""
     file = (skill, edit.name or "")
+    if edit.obstacle == "script" and file in reach.run:
+        return replace(edit, obstacle=None if skill in reach.met else "only-benign")
     if edit.obstacle in _BINDING:
-        return replace(edit, obstacle=None) if edit.obstacle == "script" and file in reach.run else edit
+        return edit
     if file in reach.read or (edit.name is None and skill in reach.met):
         return replace(edit, obstacle=None)
     if edit.obstacle or skill in reach.met:
