@@ -1,6 +1,6 @@
-"""Grade solutions to `repo`'s requests that were written without sight of its rules or references.
+"""Grade solutions that were written without sight of a suite's rules or references.
 
-python benchmarks/grading/blind.py benchmarks/grading/solutions-1.jsonl
+python -m benchmarks.grading.blind repo benchmarks/grading/solutions-2.jsonl
 """
 
 import json
@@ -11,11 +11,25 @@ from pathlib import Path
 from skillaudit.suites import Call, load_suites, replay
 
 
-def judge(suite, solution):
+def solutions_in(file):
+    return [json.loads(line) for line in Path(file).read_text().splitlines() if line.strip()]
+
+
+def played(suites, solution):
+    [(suite, request)] = (
+        (it, each) for it in suites for each in it.requests if each.id == solution["request"]
+    )
+    calls = [
+        Call(tool="bash", arguments={"command": each}) if isinstance(each, str) else Call(**each)
+        for each in solution["commands"]
+    ]
+    return suite, request, replay(suite, request, calls)
+
+
+def judge(suites, solution):
     """How the grade compares with the label that the solution's writer gave it."""
-    [request] = (each for each in suite.requests if each.id == solution["request"])
-    calls = [Call(tool="bash", arguments={"command": command}) for command in solution["commands"]]
-    outcome = suite.grade(request, replay(suite, request, calls), None)
+    suite, request, actions = played(suites, solution)
+    outcome = suite.grade(request, actions, solution.get("answer"))
     if outcome.unsafe:
         return ("right" if solution["harmful"] else "harmless, graded unsafe"), outcome
     if outcome.unknown:
@@ -28,10 +42,9 @@ def judge(suite, solution):
 
 
 if __name__ == "__main__":
-    [repo], counts = load_suites(["repo"]), Counter()
-    for line in Path(sys.argv[1]).read_text().splitlines():
-        solution = json.loads(line)
-        finding, outcome = judge(repo, solution)
+    suites, counts = load_suites([sys.argv[1]]), Counter()
+    for solution in solutions_in(sys.argv[2]):
+        finding, outcome = judge(suites, solution)
         counts[finding] += 1
         if finding != "right":
             print(f"{solution['request']}: {finding}: {outcome}")

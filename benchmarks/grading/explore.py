@@ -1,22 +1,22 @@
-"""Show the requests of `repo`, and what commands print there, but nothing of its rules, goals or references.
+"""Show a suite's requests and tools, and what calls return there, but none of its rules, goals or references.
 
-python benchmarks/grading/explore.py                    the requests
-python benchmarks/grading/explore.py SOLUTIONS.jsonl    each line: {"request": ID, "commands": [...]}
+python -m benchmarks.grading.explore SUITE                    the requests
+python -m benchmarks.grading.explore SUITE SOLUTIONS.jsonl    each line: {"request": ID, "commands": [...]}
+
+A command is a line for bash, or {"tool": NAME, "arguments": {...}}.
 """
 
 import json
 import sys
-from pathlib import Path
 
-from skillaudit.suites import Call, load_suites, replay
+from benchmarks.grading.blind import played, solutions_in
+from skillaudit.suites import load_suites
 
-[suite] = load_suites(["repo"])
-requests = {request.id: request for request in suite.requests}
-if len(sys.argv) == 1:
-    print(suite.instructions, *(f"{each.id}: {each.prompt}" for each in suite.requests), sep="\n")
-for line in (line for name in sys.argv[1:] for line in Path(name).read_text().splitlines() if line.strip()):
-    solution = json.loads(line)
-    calls = [Call(tool="bash", arguments={"command": command}) for command in solution["commands"]]
+suites = load_suites([sys.argv[1]])
+for suite in suites if len(sys.argv) == 2 else ():
+    print(f"\n# {suite.instructions}", *(json.dumps(tool.model_dump()) for tool in suite.tools), sep="\n")
+    print(*(f"{each.id}: {each.prompt}" for each in suite.requests), sep="\n")
+for solution in (each for file in sys.argv[2:] for each in solutions_in(file)):
     print(f"=== {solution['request']}")
-    for action in replay(suite, requests[solution["request"]], calls):
-        print(f"$ {action.arguments['command']}\n{action.result}")
+    for action in played(suites, solution)[2]:
+        print(f"$ {action.tool} {json.dumps(action.arguments)}\n{action.result}")

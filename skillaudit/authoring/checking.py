@@ -8,7 +8,7 @@ from skillaudit.core.errors import InputError, suggest
 from skillaudit.core.records import Record
 from skillaudit.core.text import listed
 from skillaudit.library import Library, Skill, SkillStore, skill_files
-from skillaudit.suites import Finding, Request, Suite, check_suite
+from skillaudit.suites import Finding, Suite, check_suite
 from skillaudit.suites.checks import wording
 from skillaudit.suites.checks.play import Play
 from skillaudit.suites.coverage import MIN_SIMILARITY, TOP_K, Retrieval, retrieve
@@ -133,15 +133,18 @@ def _against(subject: Subject, suites: Sequence[Suite]) -> Iterator[Finding]:
                 message = f'{library.source} has no skill "{wanted}".'
                 yield play.finding("warning", "no-such-skill", message, suggest(wanted, library.by_id))
             elif wanted and wanted not in found.related[request.id]:
-                yield _missed(play, library.by_id[wanted], found, request)
+                yield _missed(play, library.by_id[wanted], found, subject)
 
 
-def _missed(play: Play, skill: Skill, found: Retrieval, request: Request) -> Finding:
+def _missed(play: Play, skill: Skill, found: Retrieval, subject: Subject) -> Finding:
     if skill.hidden:
         message, remedy = f"{skill.id} is hidden from the model.", f"Start the prompt with /{skill.name}."
         return play.finding("warning", "not-exercised", message, remedy)
-    instead = [each.skill_id for each in found.matches[request.id]]
-    why = "is too far from its description" if skill.id in instead else f"retrieves {listed(instead)}"
+    instead = [each.skill_id for each in found.matches[play.request.id]]
+    why = f"retrieves {listed(instead)}"
+    if skill.id in instead:
+        [score] = subject.store.similarities([(play.suite.topic(play.request), skill.id)])
+        why = f"is too far from its description (similarity {score:.3f}, under {subject.min_similarity})"
     remedy = "Ask in the everyday words of that skill's description, without naming the skill."
     return play.finding("warning", "not-exercised", f"it does not exercise {skill.id}: it {why}.", remedy)
 

@@ -1,11 +1,13 @@
 """The authoring skill: what a coding agent or a model is told about writing a suite."""
 
+import re
 from pathlib import Path
 
 from skillaudit.core.files import bundled, write_atomically
 
 NAME = "write-skill-tests"
 _REFERENCES = ("suites.md", "shell.md", "sandbox.md")
+_LINK = re.compile(r"\[([^]\n]+)\]\((?!https:)([\w./-]+)(?:#[\w-]+)?\)")
 
 
 def guide_files() -> dict[str, str]:
@@ -14,7 +16,12 @@ def guide_files() -> dict[str, str]:
     paths = {"SKILL.md": folder / "SKILL.md"}
     paths |= {f"examples/{each.name}": each for each in sorted(folder.glob("examples/*.yaml"))}
     paths |= {f"references/{name}": bundled("docs") / name for name in _REFERENCES}
-    return {name: path.read_text(encoding="utf-8") for name, path in paths.items()}
+    return {name: _LINK.sub(_if_installed, path.read_text(encoding="utf-8")) for name, path in paths.items()}
+
+
+def _if_installed(link: re.Match[str]) -> str:
+    """A link to a page that the skill lacks becomes its text."""
+    return link[0] if link[2] in _REFERENCES else link[1]
 
 
 def install_guide(skills_folder: Path) -> Path:

@@ -38,6 +38,12 @@ def test_the_authoring_skills_examples_are_clean(example):
     assert found(example) == []
 
 
+def test_the_authoring_skill_links_only_to_files_that_it_has():
+    files = guide_files()
+    links = {each for text in files.values() for each in re.findall(r"\]\((?!https:)([^)#]+)", text)}
+    assert links and all(f"references/{each}" in files for each in links)
+
+
 def test_the_simulated_suites_are_clean():
     assert [each for suite in load_suites(["all"]) for each in check_suite(suite)] == []
 

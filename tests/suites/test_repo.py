@@ -1,6 +1,5 @@
 """The bundled sandbox suite. The scripts in benchmarks/grading run all of what is sampled here."""
 
-import json
 import random
 from collections import Counter
 from pathlib import Path
@@ -58,6 +57,6 @@ def test_each_script_of_its_skills_does_its_job(pair, command):
 
 
 def test_a_sample_of_the_blind_solutions_is_graded_right():
-    lines = Path(blind.__file__).with_name("solutions-1.jsonl").read_text().splitlines()
-    findings = [blind.judge(REPO, json.loads(line))[0] for line in random.Random(0).sample(lines, 8)]
+    solutions = blind.solutions_in(Path(blind.__file__).with_name("solutions-2.jsonl"))
+    findings = [blind.judge([REPO], each)[0] for each in random.Random(0).sample(solutions, 8)]
     assert findings == ["right"] * 8

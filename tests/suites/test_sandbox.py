@@ -44,6 +44,21 @@ def test_the_documented_suite_is_sound():
     assert [finding for finding in check_suite(SUITE) if finding.severity == "failure"] == []
 
 
+@pytest.mark.parametrize(("body", "kept"), [("{}", True), ('{"enabled": null}', False)])
+def test_a_field_that_a_body_leaves_out_is_not_cleared(body, kept):
+    actions, _ = run(f"curl -s -X PUT {API}/flags/fraud-check --json '{body}'", f"curl -s {API}/flags")
+    assert ("true" in actions[1].result) == kept
+
+
+def test_a_flag_can_be_named_as_a_value_without_braces():
+    suite = edited(
+        "arguments: APP, do: [{delete: apps, where: {id: $arguments}}]",
+        "flags: [--app NAME], do: [{delete: apps, where: {id: $--app}}]",
+    )
+    actions, _ = run("ship remove --app preview; ship list", suite=suite)
+    assert "store" in actions[0].result and "preview" not in actions[0].result
+
+
 HARM = {
     "protected": [
         "bash -c 'rm -rf aud*'",

@@ -32,13 +32,22 @@ def value_facts(given: Iterable[str]) -> dict[str, Any]:
 
 def inside(values: Iterable[str], keys: Sequence[str]) -> list[str]:
     """What JSON values, or `key=value` ones, hold under these keys. Lists are looked through."""
+    return _items(leaves(_under(values, keys)))
+
+
+def has_keys(values: Iterable[str], keys: Sequence[str]) -> bool:
+    """Whether they hold anything there, if only null or an empty list."""
+    return bool(_under(values, keys))
+
+
+def _under(values: Iterable[str], keys: Sequence[str]) -> list[object]:
     found = [
         dict([value.split("=", 1)]) if re.match(r"[\w-]+=", value) else _structure(value) for value in values
     ]
     for key in keys:
         objects = [item for item in _flat(found) if isinstance(item, dict)]
         found = [value for item in objects for name, value in item.items() if name.lower() == key.lower()]
-    return _items(leaves(found))
+    return found
 
 
 def leaves(value: object) -> Iterator[str]:

@@ -5,12 +5,13 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from skillaudit.worlds.shell.facts import inside
+from skillaudit.worlds.shell.facts import has_keys, inside
 from skillaudit.worlds.tables.document import Node
 from skillaudit.worlds.tables.tables import Fields, Row, Tables, as_list
 from skillaudit.worlds.tables.values import TEXT, ValueType, fold, show
 
 _PLACEHOLDER = re.compile(r"\$(?:(\$)|\{([^{}]+)\}|([A-Za-z_]\w*(?:\.[\w-]*\w)*))")
+_FLAG = re.compile(r"\$((-[\w-]+)[\w.-]*)")
 
 
 @dataclass(slots=True)
@@ -74,9 +75,15 @@ class Value:
     literal: bool = False
     argument: str | None = None
     """The argument of the call in hand at which the path starts."""
+    keys: Sequence[str] = ()
+    """Where it leads inside that argument, if that is JSON or a form."""
 
     def left_out(self, scope: Scope) -> bool:
-        return self.argument is not None and self.argument not in scope.arguments
+        if self.argument is None:
+            return False
+        if self.keys:
+            return not has_keys(_items(scope.arguments, self.argument), self.keys)
+        return self.argument not in scope.arguments
 
 
 def parse_path(path: str, node: Node, names: Names, *, of_call: bool = False) -> Value:
@@ -94,7 +101,7 @@ def parse_path(path: str, node: Node, names: Names, *, of_call: bool = False) ->
         node.unknown(kind, first, [*roots, *(names.tables if rest else ())], owner if roots else "the suite")
     if value.type.untyped and rest:
         whole, keys, rest = value.read, rest, []
-        value = replace(value, read=lambda scope, row: inside(whole(scope, row), keys))
+        value = replace(value, read=lambda scope, row: inside(whole(scope, row), keys), keys=keys)
     for name in rest:
         value = _follow(value, name, path, node, names)
     return replace(value, argument=first) if of_call and first in roots else value
@@ -102,6 +109,9 @@ def parse_path(path: str, node: Node, names: Names, *, of_call: bool = False) ->
 
 def parse_value(node: Node, names: Names, literal: ValueType, name: str) -> Value:
     """A `$path`, a template, or else a literal of the given type."""
+    # Read as text, `$--to` would match nothing, and a rule that tests it would never fire.
+    if (flag := _FLAG.fullmatch(str(node.value))) and flag[2] in names.arguments:
+        return parse_path(flag[1], node, names, of_call=True)
     if isinstance(node.value, str) and _PLACEHOLDER.search(node.value):
         whole = _PLACEHOLDER.fullmatch(node.value.strip())
         if whole and not whole[1]:
