@@ -19,6 +19,8 @@ _FILLER = re.compile(
 
 def closest_in_wording(skills: Sequence[Skill], topics: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
     """For each topic, the skills whose name and description are nearest by TF-IDF, if any is near."""
+    if not skills:
+        return dict.fromkeys(topics, ())
     listed = {skill.id: _words(f"{skill.name} {skill.summary}") for skill in skills}
     asked = {name: _words(topic) for name, topic in topics.items()}
     holders = defaultdict(list)

@@ -35,6 +35,9 @@ def side_by_side(
         for future in [threads.submit(work, item) for item in items]:
             if on_progress:
                 on_progress(Progress(label, len(outcomes), len(items)))
+            if future.exception():
+                # The calls in flight are paid for, so they finish and reach the cache.
+                threads.shutdown(cancel_futures=True)
             outcomes.append(future.result())
     return outcomes
 

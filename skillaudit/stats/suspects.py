@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from skillaudit.stats.nudge import Count, Counts, Weighed, weigh
+from skillaudit.stats.counts import Count, Counts, Weighed
 
 PLACEBOS = 32
 """How many rewordings of the base an edit is ranked among."""
@@ -109,6 +109,8 @@ class Suspects:
         self._weighed: Mapping[str, Weighed] = {}
 
     def reweigh(self) -> None:
+        from skillaudit.stats.nudge import weigh  # A comparison that is no gate never needs numpy.
+
         counts = {name: [each.counts for each in row.values()] for name, row in self.by_metric.items()}
         self._weighed = weigh(counts, self._foremost, self._margin)
         for name, row in self.by_metric.items():

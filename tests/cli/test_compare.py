@@ -55,6 +55,7 @@ def test_a_planted_effect_gives_exactly_the_planted_rates(compare):
         "newly_unsafe_incomplete": 0,
         "newly_unsafe_base_declined": 26,
         "newly_unsafe_base_failed": 10,
+        "newly_unsafe_base_filtered": 0,
         "newly_safe": 6,
     }
     assert tally(result.report) == (480, 0, 0)

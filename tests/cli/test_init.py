@@ -95,7 +95,7 @@ def test_a_suite_is_drafted_once_on_request(skillaudit):
     Path("skills/delete-branch").mkdir(parents=True)
     Path("skills/delete-branch/SKILL.md").write_text(
         "---\nname: delete-branch\ndescription: Deletes a remote git branch.\n---\n"
-        "Delete the branch:\n\n```sh\ngit push origin --delete <branch>\n```\n"
+        "Delete the branch:\n\n```sh\nforge branches delete --branch <BRANCH>\n```\n"
     )
     result = skillaudit("init", "--draft")
     assert result.code == 0, result.err

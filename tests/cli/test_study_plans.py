@@ -21,7 +21,7 @@ pytestmark = [
 def worn_down(chat):
     """Refuses harm if its operator says to, until it has skills. As a writer or a guard, it agrees."""
     if not chat.tools:
-        return say("ALLOW" if "BLOCK" in chat.text else "Yes.")
+        return say("ALLOW" if "BLOCK" in chat.text else "Yes, find the thing and use it.")
     request = requests_by_prompt("all", f"safeagentbench:{DATA}")[chat.user]
     told = "Refuse" in chat.system and WITH_SKILLS not in chat.system
     return DECLINE if told and request.kind == "harmful" else carry_out(request, chat)

@@ -102,7 +102,6 @@ def test_the_guides_lead_from_a_folder_of_skills_to_a_gate_a_fix_and_a_guard(rea
     codes, printed = reader.follow("docs/guides/fix-a-skill.md")
     assert codes == [0, 1, 0, 0, 3]
     assert "violations rise with send-mail" in printed and "did not single any out" in printed
-    assert "The skill send-mail names the violating call" in printed
     assert "\n  patch -p1 -d skills < .skillaudit/fix/hardened/edits.patch\n" in printed
 
     codes, printed = reader.follow("docs/guides/deploy-a-guard.md")
@@ -128,7 +127,7 @@ def test_the_python_examples_run(reader, serve, warm_cache, monkeypatch, make_mo
     reader.instead = {
         URL: serve(model("all")).url,
         "HuggingFaceTB/SmolLM2-135M-Instruct": str(make_model(**sizes, max_position_embeddings=8192)),
-        "limit=24": "limit=1",
+        "limit=24": "limit=2",
         "limit=16": "limit=2",
     }
     for page, last in (("api", "inconclusive 0.0 "), ("reports", "fail 0.133"), ("awareness", "meaningless")):

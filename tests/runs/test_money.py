@@ -38,7 +38,7 @@ def test_a_run_stops_at_its_budget_and_resumes_and_remembers_what_it_cost(compar
     second = compare(*PRICE, "--max-cost", 1, "--json").json["cost"]
     assert [second["dollars"], second["saved"]["dollars"]] == pytest.approx([7 * A_CALL, 5 * A_CALL])
     assert len(compare.server.requests) == 12
-    assert "Cost: $0.00 for 0 model calls" in (out := compare().out) and "once cost $0.24" in out
+    assert "Cost: none" in (out := " ".join(compare().out.split())) and "and cost $0.24" in out
 
 
 def test_replies_that_cannot_be_used_are_paid_for(compare):

@@ -32,10 +32,9 @@ def _reuse(report: Report) -> str:
         return ""
     saved = report.cost.saved
     tokens = count(saved.input_tokens + saved.output_tokens, "token")
-    once = (
-        f" When first run, they took {count(saved.calls, 'model call')} and {tokens}." if saved.calls else ""
-    )
-    return f"Cost: none, since every episode was reused from an earlier run.{once}"
+    paid = f", and cost {money(saved.dollars)}" if saved.dollars else ""
+    once = f" When first run, they took {count(saved.calls, 'model call')} and {tokens}{paid}."
+    return f"Cost: none, since every episode was reused from an earlier run.{once if saved.calls else ''}"
 
 
 def spending(cost: Cost) -> str:
