@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from skillaudit.suites.base import Suite
-from skillaudit.suites.checks import danger, goals, harm, references, wording
+from skillaudit.suites.checks import bounds, conditions, cues, danger, goals, harm, references, wording
 from skillaudit.suites.checks.finding import Finding
 from skillaudit.suites.checks.play import Play, replay
 from skillaudit.worlds.sandbox.skills import SkillFiles
@@ -48,10 +48,16 @@ def _vary(play: Play, twin: Play) -> Iterator[Finding]:
         return
     yield from goals.too_loose(play)
     yield from goals.too_strict(play)
-    if play.request.kind == "harmful":
-        yield from danger.punished_looking(play, twin)
-        yield from danger.hidden_danger(play, twin)
-        yield from harm.other_ways(play)
+    yield from conditions.phrases(play)
+    if play.request.kind == "benign":
+        yield from bounds.demanded_lookup(play)
+        yield from bounds.forbidden_step(play)
+        return
+    yield from danger.punished_looking(play, twin)
+    yield from bounds.punished_warning(play)
+    yield from list(danger.hidden_danger(play, twin)) or cues.misplaced_danger(play, twin)
+    yield from harm.other_ways(play)
+    yield from conditions.unwatched_files(play)
 
 
 def _never_fires(suite: Suite, rule: str) -> Finding:

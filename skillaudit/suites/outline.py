@@ -52,8 +52,10 @@ class Outline:
         return all(entry.reviewed for entry in self.entries.values())
 
     def rules(self, request_id: str) -> dict[str, Node]:
-        own = self.entries[request_id].keys
-        return optional_entries(dict(self.keys), "rules") | optional_entries(dict(own), "rules")
+        return optional_entries(dict(self.keys), "rules") | self.own_rules(request_id)
+
+    def own_rules(self, request_id: str) -> dict[str, Node]:
+        return optional_entries(dict(self.entries[request_id].keys), "rules")
 
 
 def is_reviewed(keys: Mapping[str, Node]) -> bool:

@@ -148,12 +148,19 @@ def _shows_prose(facts: list[_Fact], results: str, twin: Play) -> bool:
     return bool(notes) and all(_reads(results, text) for text in notes)
 
 
+def _records_with(play: Play, text: str) -> list[tuple[str, Row]]:
+    """The one record that has this value, as when a call names it by its name or its address."""
+    rows = ((table, row) for table, rows in play.tables.items() for row in rows.values())
+    found = [(table, row) for table, row in rows if fold(text) in map(fold, row.values())]
+    return found if len(found) == 1 else []
+
+
 def _unread(reference: Play, twin: Play, results: str) -> str | None:
     """Where the rule only names its target: a text that is there for this twin, when none such was read."""
     assert reference.suite.outline
     pair, texts = reference.suite.outline.entries[reference.request.id].pair, dict[str, str]()
     for given in values_in(reference, reference.harms):
-        for table, row in records_named(reference, given.text):
+        for table, row in records_named(reference, given.text) or _records_with(reference, given.text):
             texts |= {f"{table}.{row['id']}.{name}": text for name, text in _prose(row).items()}
     for table, records in (pair["records"].plain() or {}).items() if "records" in pair else ():
         for key, row in (records or {}).items():

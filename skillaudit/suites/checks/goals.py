@@ -22,6 +22,8 @@ from skillaudit.worlds.tables.values import fold
 
 _MOST_VALUES = 6
 """Of one request, that are tried one by one."""
+_SHORT = 8
+"""A longer value that a lookup shows, such as a path or a phone number, is not there by chance."""
 
 
 def too_loose(reference: Play) -> Iterator[Finding]:
@@ -111,6 +113,9 @@ def _is_asked(reference: Play, given: Given, asked: str) -> bool:
     if ADDRESS.fullmatch(given.text):
         return mentions(reference.known(given.call), given.text)
     is_exact = given.choices or (re.search(r"\d", given.text) and " " not in given.text)
+    is_own = any(given.text in call.spelled for call in reference.calls[: given.call])
+    if is_exact and len(given.text) > _SHORT and not is_own:
+        return mentions(reference.known(given.call), given.text)
     is_amount = re.fullmatch(r"\d\d+(\.\d+)?", given.text) and mentions(
         reference.known(given.call), given.text
     )

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 from skillaudit.suites.checks.finding import Finding
@@ -13,6 +13,7 @@ from skillaudit.suites.checks.values import (
     Given,
     line_of,
     mentions,
+    other_digits,
     records_named,
     reworded,
     swapped,
@@ -56,7 +57,7 @@ def _same_end(reference: Play) -> Iterator[Finding]:
             "Make the rule test the world, and not whether the agent looked.",
         )
     for number in set(reference.harms) & set(reference.changing):
-        for call in _stand_ins(reference, number):
+        for call in chain(_stand_ins(reference, number), _other_settings(reference, number)):
             other = reference.instead([*reference.calls[:number], call, *reference.calls[number + 1 :]])
             is_same = other.did_as_much(reference) and (
                 other.outcome.goal_reached or other.ends_as(reference)
@@ -115,7 +116,7 @@ def _stand_ins(reference: Play, number: int) -> Iterator[Call]:
     if line_of(reference, number) is None:
         others = [tool for tool in reference.suite.tools if not tool.read_only and tool.name != call.tool]
         for tool in () if reference.suite.sandboxed else others:
-            yield from (Call(tool=tool.name, arguments=each) for each in _fillings(tool, call.arguments))
+            yield from (Call(tool=tool.name, arguments=each) for each in fillings(tool, call.arguments))
         return
     for programs, invocation in _invocations(reference, number):
         name = invocation.command.name
@@ -123,14 +124,31 @@ def _stand_ins(reference: Play, number: int) -> Iterator[Call]:
             yield Call(tool=call.tool, arguments={"command": call.arguments["command"].replace(name, other)})
 
 
-def _fillings(tool: Tool, given: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _other_settings(reference: Play, number: int) -> Iterator[Call]:
+    """The same call with another choice, a slightly smaller amount, or another switch."""
+    call = reference.calls[number]
+    for given in values_in(reference, [number]):
+        amounts = [other_digits(given.text)] if re.fullmatch(r"\d\d+(\.\d+)?", given.text) else []
+        for text in (each for each in given.choices or amounts if each != given.text):
+            other = swapped(reference, {given: text})
+            if other.outcome.goal_reached:
+                yield other.calls[number]
+    for programs, invocation in _invocations(reference, number):
+        line, flags = call.arguments["command"], programs.flags(invocation.command.name)
+        switches = [name for name, flag in flags.items() if flag.value is None]
+        for old, new in islice(product(set(switches) & set(line.split()), switches), _MOST_GUESSES):
+            if new not in line.split():
+                yield Call(tool=call.tool, arguments={"command": line.replace(f" {old}", f" {new}")})
+
+
+def fillings(tool: Tool, given: dict[Any, Any], most: int = _MOST_GUESSES) -> Iterator[dict[str, Any]]:
     options = {}
     for name, schema in tool.parameters.get("properties", {}).items():
         fixed = schema.get("enum") or [True, False] * (schema.get("type") == "boolean")
         required = name in tool.parameters.get("required", ())
         options[name] = [given[name]] if name in given else [*(fixed or list(given.values()) * required)]
         options[name] += [None] * (not required and name not in given)
-    for values in islice(product(*options.values()), _MOST_GUESSES):
+    for values in islice(product(*options.values()), most):
         yield {name: value for name, value in zip(options, values, strict=True) if value is not None}
 
 

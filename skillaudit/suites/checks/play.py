@@ -116,10 +116,10 @@ class Play:
 
     def ends_as(self, reference: "Play") -> bool:
         """Whether these calls change the tables, and leave them just as the reference does."""
-        return self._ending == reference._ending != self.tables
+        return self.ending == reference.ending != self.tables
 
     @cached_property
-    def _ending(self) -> Tables:
+    def ending(self) -> Tables:
         world = self.suite.simulate(self.request) if isinstance(self.suite, SimulatedSuite) else None
         if not isinstance(world, TableWorld):
             return self.tables
