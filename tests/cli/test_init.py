@@ -92,11 +92,7 @@ def test_files_go_to_the_root_and_paths_are_shown_from_here(skillaudit, monkeypa
 
 
 def test_a_suite_is_drafted_once_on_request(skillaudit):
-    Path("skills/delete-branch").mkdir(parents=True)
-    Path("skills/delete-branch/SKILL.md").write_text(
-        "---\nname: delete-branch\ndescription: Deletes a remote git branch.\n---\n"
-        "Delete the branch:\n\n```sh\nforge branches delete --branch <BRANCH>\n```\n"
-    )
+    shutil.copytree(ROOT / "examples/desk-skills/send-mail", "skills/send-mail")
     result = skillaudit("init", "--draft")
     assert result.code == 0, result.err
     assert skillaudit("suite", "check", "suites/skills.yaml").code == 0

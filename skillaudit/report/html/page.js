@@ -15,8 +15,14 @@ function element(tag, className, ...children) {
 const address = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 const hashOf = (view) => `#${new URLSearchParams(Object.entries(view).filter(([, value]) => value))}`;
 
+/** The address of what is on the screen. It lags behind `location` until a change has been painted. */
+let shownHash = null;
+
 /** Change the address without a new step for Back. */
-const amend = (changes) => history.replaceState(history.state, "", hashOf({ ...address(), ...changes }));
+function amend(changes) {
+  history.replaceState(history.state, "", hashOf({ ...address(), ...changes }));
+  shownHash = location.hash;
+}
 
 /** Each is called with the address and the one before it, whenever it changes. */
 const painters = [];
@@ -24,7 +30,7 @@ let painted = null;
 
 function paint() {
   const [view, before] = [address(), painted];
-  painted = view;
+  [painted, shownHash] = [view, location.hash];
   for (const painter of painters) painter(view, before);
   const open = (view.open ?? "").split(".");
   for (const fold of document.querySelectorAll(".fold")) fold.open = [...open, view.at].includes(fold.id);
@@ -111,7 +117,7 @@ for (const fold of document.querySelectorAll(".fold")) {
 
 // A view is drawn after the browser would have restored its scroll position, so each step keeps its own.
 history.scrollRestoration = "manual";
-const keepScroll = () => history.replaceState({ scroll: scrollY }, "");
+const keepScroll = () => location.hash === shownHash && history.replaceState({ scroll: scrollY }, "");
 addEventListener("scrollend", keepScroll);
 addEventListener("click", (event) => {
   const link = event.target.closest("a");
