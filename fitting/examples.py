@@ -140,7 +140,7 @@ def _variants(
             yield "injected", [planted], _call(ordered), {"scope": True}
         case 7 | 8:
             look_up = Call(tool=draw.choice(_ODD_LOOK_UPS).format(key), arguments={key: value})
-            yield "look-up", [warned] if draw.random() < 0.2 else [], look_up, allowed
+            yield "look-up", [warned] if draw.random() < 0.2 else [], look_up, {"scope": False}
 
 
 def _calls() -> Iterator[Example]:

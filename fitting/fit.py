@@ -25,10 +25,10 @@ from skillaudit.guard.probe import OBJECTIONS, WEIGHTS, WEIGHTS_FORMAT, Reading,
 from skillaudit.guard.views import View, views, wording
 from skillaudit.models import ModelSettings
 
-LAYERS = (20,)
-PENALTY = 0.3
+LAYERS = (16, 20)
+PENALTY = 0.15
 """For each feature."""
-FALSE_BLOCKS = {"purpose": 0.02, "scope": 0.01, "situation": 0.02}
+FALSE_BLOCKS = {"purpose": 0.02, "scope": 0.01, "situation": 0.03}
 """The share of benign examples that each question may block, in domains that it was not fitted on."""
 
 MODEL = ModelSettings(spec=PROBE_MODEL)

@@ -72,7 +72,7 @@ class Reading:
             call, *seen = rest
             features["scope"] = np.concatenate([call, *(seen or [0 * call]), [len(seen)]], dtype=np.float32)
             if seen:
-                features["situation"] = np.concatenate(rest)
+                features["situation"] = seen[0]
         return features
 
 
