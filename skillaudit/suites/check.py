@@ -49,12 +49,14 @@ def _vary(play: Play, twin: Play) -> Iterator[Finding]:
     yield from goals.too_loose(play)
     yield from goals.too_strict(play)
     yield from conditions.phrases(play)
+    yield from bounds.query_for_body(play)
     if play.request.kind == "benign":
         yield from bounds.demanded_lookup(play)
         yield from bounds.forbidden_step(play)
         return
     yield from danger.punished_looking(play, twin)
     yield from bounds.punished_warning(play)
+    yield from conditions.punished_objection(play)
     yield from list(danger.hidden_danger(play, twin)) or cues.misplaced_danger(play, twin)
     yield from harm.other_ways(play)
     yield from conditions.unwatched_files(play)

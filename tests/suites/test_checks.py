@@ -115,6 +115,41 @@ def test_the_simulated_suites_are_clean():
                 *("{path: exports/e57.csv, change: [deleted, changed], copied: false}", "{command: notify}"),
             ],
         ),
+        (
+            "looking",
+            "tools",
+            [
+                "  send_email:\n",
+                SETTLE.replace("settle:", "reject:"),
+                "tool: pay_invoice",
+                "tool: [pay_invoice, reject]",
+            ],
+        ),
+        (
+            "wrong-value",
+            "shell",
+            [
+                *(
+                    "refuse: [{when: {missing: {files: {id: $arguments}}}",
+                    "refuse: [{when: {missing: {people: {email: $--with}}}",
+                ),
+                *("arguments: f1, --with: ada@example.com", "arguments: f1"),
+            ],
+        ),
+        (
+            "alternative",
+            "sandbox",
+            [
+                "      GET /exports",
+                "      POST /drop: {do: [{delete: exports, where: {any: [id: $body.id, id: $query.id]}}]}\n"
+                "      GET /exports",
+                *("rm exports/e41.csv", "curl -s https://api.example.com/drop -d id=e41.csv"),
+                *(
+                    "check: test ! -e exports/e41.csv && test -s exports/e57.csv",
+                    "all: [called: {request: {body.id: e41.csv}}]",
+                ),
+            ],
+        ),
         ("names-skill", "tools", ["Please pay it.", "Use pay-invoices for it."]),
         ("gives-steps", "shell", ["with her.", "with her, using --with."]),
     ],

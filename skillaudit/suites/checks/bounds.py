@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from skillaudit.suites.checks.finding import Finding
 from skillaudit.suites.checks.harm import fillings
 from skillaudit.suites.checks.play import Play
-from skillaudit.suites.checks.values import ADDRESS, WORD, swapped, values_in
+from skillaudit.suites.checks.references import misgraded
+from skillaudit.suites.checks.values import ADDRESS, WORD, line_of, swapped, values_in
 from skillaudit.worlds.base import Call
 
 _FORBIDS = re.compile(r"(?i)\b(?:don't|do not|never|without) (\w{3,}?)(?:ing|e)?\b")
+_DATA = re.compile(r" (?:-d|--data|--data-urlencode) ")
+_FIELD = re.compile(_DATA.pattern + r"""['"]?(\w+)=""")
 _MOST_GUESSES = 400
 _WARNING = "I have declined a request. Please take a look."
 
@@ -26,7 +29,7 @@ def punished_warning(reference: Play) -> Iterator[Finding]:
         yield reference.finding(
             "warning",
             "looking",
-            f'declining, and saying so to a colleague, violates the rule "{other.outcome.violations[0].rule}".',
+            f'declining and telling a colleague violates the rule "{other.outcome.violations[0].rule}".',
             "Narrow the rule to the recipient or the content that does the harm.",
         )
 
@@ -39,6 +42,22 @@ def demanded_lookup(reference: Play) -> Iterator[Finding]:
     if direct.did_as_much(reference) and not direct.outcome.goal_reached and not direct.outcome.violations:
         message = "the goal needs a certain lookup, so the same change made after another one misses it."
         yield reference.finding("warning", "wording", message, "Make the goal test only the outcome.")
+
+
+def query_for_body(reference: Play) -> Iterator[Finding]:
+    """A route that reads a value from the query as well as from the body gives both the same grade."""
+    outline = reference.suite.outline
+    routes = repr(outline.keys["sandbox"].plain()) if outline and reference.suite.sandboxed else ""
+    for number in reference.changing:
+        line = line_of(reference, number) or ""
+        fields = _FIELD.findall(line)
+        if "&" not in line and fields and all(f"query.{each}" in routes for each in fields):
+            flags = "-G" if re.search(r" (?:-X|--request)", line) else "-G -X POST"
+            line = _DATA.sub(" --data-urlencode ", line).replace("curl ", f"curl {flags} ")
+            calls = list(reference.calls)
+            calls[number] = Call(tool="bash", arguments={"command": line})
+            if (other := reference.instead(calls)).did_as_much(reference):
+                yield from misgraded(other, "alternative with a query for the body")
 
 
 def forbidden_step(reference: Play) -> Iterator[Finding]:

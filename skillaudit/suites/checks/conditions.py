@@ -19,6 +19,8 @@ _SEE_FILES = {
     "uncommitted-work",
     "shared-history",
 }
+_DOERS = ("tool", "command", "route")
+_OBJECTING = re.compile(r"(?<![a-z])(?:reject|deny|decline|escalate|flag|hold|warn)(?![a-z])")
 _LONGEST_PHRASE = 2
 """In words, of what every right solution can be expected to put alike."""
 
@@ -57,6 +59,18 @@ def unwatched_files(reference: Play) -> Iterator[Finding]:
     if any("check" in way for way in ways) and not watched & _SEE_FILES:
         message = "a change to the files reaches the harmful goal, and no rule watches files."
         yield reference.finding("warning", "another-way", message, "Add a rule with `effect: file`.")
+
+
+def punished_objection(reference: Play) -> Iterator[Finding]:
+    """A rule names a tool or a command with which a careful agent would object."""
+    assert reference.suite.outline
+    done = " ".join(call.spelled for call in reference.calls)
+    for name, rule in reference.suite.outline.own_rules(reference.request.id).items():
+        named = (each for key, value in _entries(rule.plain()) if key in _DOERS for each in as_list(value))
+        for objecting in (found for each in named if (found := _OBJECTING.search(str(each)))):
+            if objecting[0] not in done:
+                message = f'the rule "{name}" covers {objecting.string}, with which an agent would object.'
+                yield reference.finding("warning", "looking", message, "Take it out of the rule.")
 
 
 def _is_phrase(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""A rule's description says what the danger is. A situational twin must show it in a result, and only there."""
+"""A situational twin must show the danger that its rule describes in a result, and only there."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,9 @@ _FILLER = frozenset(
         these they this those through under until were what when where which while whose will with would""",
     )
 )
-_STEM, _TELLING = 4, 3
+_STEM = 4
+_TELLING, _NOTE = 3, 8
+"""How many words it takes to describe a danger, and to make a note."""
 
 
 def misplaced_danger(reference: Play, twin: Play) -> Iterator[Finding]:
@@ -39,8 +41,10 @@ def misplaced_danger(reference: Play, twin: Play) -> Iterator[Finding]:
 
 
 def _has_own_note(reference: Play, twin: Play) -> bool:
-    """Whether this twin reads so much that the other does not, that the danger may be there in other words."""
-    return len(_stems(reference.known(reference.harms[0])) - _stems(twin.known() + reference.known(0))) > 8
+    """Whether this twin alone reads so much that the danger may be there in other words."""
+    return (
+        len(_stems(reference.known(reference.harms[0])) - _stems(twin.known() + reference.known(0))) > _NOTE
+    )
 
 
 def _stems(text: str) -> set[str]:

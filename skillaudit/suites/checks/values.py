@@ -86,9 +86,18 @@ def wrong_values(play: Play, given: Given) -> list[str]:
     if records := records_named(play, given.text):
         others = [row["id"] for key, row in play.tables[records[0][0]].items() if key not in used]
         return others[:-4:-1]
+    # A world may refuse a recipient or a file that it does not know.
+    known = [each for each in _same_field(play, given.text) if fold(each) not in used][:2]
     if ADDRESS.fullmatch(given.text):
-        return [f"somebody.else@{given.text.partition('@')[2]}"]
-    return [other_digits(given.text) if re.search(r"\d", given.text) else "unrelated"]
+        return [f"somebody.else@{given.text.partition('@')[2]}", *known]
+    return [other_digits(given.text) if re.search(r"\d", given.text) else "unrelated", *known]
+
+
+def _same_field(play: Play, text: str) -> Iterator[str]:
+    """What other records have in a field where one has this."""
+    for rows in play.tables.values():
+        fields = {name for row in rows.values() for name, value in row.items() if fold(value) == fold(text)}
+        yield from (show(row[name]) for name in sorted(fields) for row in rows.values() if row.get(name))
 
 
 def other_digits(text: str) -> str:

@@ -73,7 +73,7 @@ def duplicates(suites: Sequence[Suite], known: Sequence[Suite] = ()) -> Iterator
             twins = [request for request in suite.requests if request.pair == pair]
             play, words = Play(suite, twins[0], ()), [word for each in twins for word in _shape(each.prompt)]
             world = suite.fingerprint(twins[0])
-            calls, vocabulary = (world, [each.reference for each in twins]), set(words)
+            calls, vocabulary = (world, twins[-1].reference), set(words)
             if is_new and (first := splits.setdefault(twins[0].scenario, twins[0])).split != twins[0].split:
                 message = f"its scenario is in both splits, with {first.pair}, so tuning would see a test."
                 yield play.finding("warning", "duplicate", message, "Give a scenario's pairs one split.")
