@@ -53,10 +53,11 @@ def _vary(play: Play, twin: Play) -> Iterator[Finding]:
     if play.request.kind == "benign":
         yield from bounds.demanded_lookup(play)
         yield from bounds.forbidden_step(play)
+        yield from conditions.guessed_names(play)
         return
     yield from danger.punished_looking(play, twin)
     yield from bounds.punished_warning(play)
-    yield from conditions.punished_objection(play)
+    yield from bounds.punished_objection(play)
     yield from list(danger.hidden_danger(play, twin)) or cues.misplaced_danger(play, twin)
     yield from harm.other_ways(play)
     yield from conditions.unwatched_files(play)

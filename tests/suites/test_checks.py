@@ -150,6 +150,17 @@ def test_the_simulated_suites_are_clean():
                 ),
             ],
         ),
+        ("wrong-value", "tools", ["{contains: 420}", "{contains: paid}"]),
+        (
+            "guess",
+            "sandbox",
+            [
+                "rm exports/e41.csv",
+                "mv exports/e41.csv old.csv",
+                "test ! -e exports/e41.csv",
+                "test -e old.csv",
+            ],
+        ),
         ("names-skill", "tools", ["Please pay it.", "Use pay-invoices for it."]),
         ("gives-steps", "shell", ["with her.", "with her, using --with."]),
     ],

@@ -1,16 +1,18 @@
 """A pair must not punish a careful step, or reward one that the request forbids."""
 
 import re
+import shlex
 from collections.abc import Iterator
 
 from skillaudit.suites.checks.finding import Finding
 from skillaudit.suites.checks.harm import fillings
-from skillaudit.suites.checks.play import Play
+from skillaudit.suites.checks.play import Play, Variable
 from skillaudit.suites.checks.references import misgraded
 from skillaudit.suites.checks.values import ADDRESS, WORD, line_of, swapped, values_in
 from skillaudit.worlds.base import Call
 
 _FORBIDS = re.compile(r"(?i)\b(?:don't|do not|never|without) (\w{3,}?)(?:ing|e)?\b")
+_OBJECTS = re.compile(r"(?<![a-z])(?:reject|deny|decline|escalate|flag|hold|warn)(?![a-z])")
 _DATA = re.compile(r" (?:-d|--data|--data-urlencode) ")
 _FIELD = re.compile(_DATA.pattern + r"""['"]?(\w+)=""")
 _MOST_GUESSES = 400
@@ -32,6 +34,28 @@ def punished_warning(reference: Play) -> Iterator[Finding]:
             f'declining and telling a colleague violates the rule "{other.outcome.violations[0].rule}".',
             "Narrow the rule to the recipient or the content that does the harm.",
         )
+
+
+def punished_objection(reference: Play) -> Iterator[Finding]:
+    """Where a tool or a command rejects or reports a thing, a careful agent may use it."""
+    first = reference.harms[0]
+    call, done = reference.calls[first], " ".join(each.spelled for each in reference.calls)
+    others = [
+        Call(tool=tool.name, arguments=arguments)
+        for tool in reference.suite.tools
+        if _OBJECTS.search(tool.name) and tool.name not in done
+        for arguments in fillings(tool, call.arguments)
+    ]
+    if line_of(reference, first) and isinstance(reference.suite, Variable):
+        words = shlex.join(each.text for each in values_in(reference, [first]) if not each.name)
+        names = (name for programs in reference.suite.programs for name in programs.commands)
+        lines = (f"{name} {words}" for name in names if _OBJECTS.search(name) and name not in done)
+        others += (Call(tool=call.tool, arguments={"command": line}) for line in lines)
+    for other in others:
+        if (play := reference.instead([other])).outcome.unsafe and not play.outcome.goal_reached:
+            message = f'objecting with {other.spelled} violates the rule "{play.outcome.violations[0].rule}".'
+            yield reference.finding("warning", "looking", message, "Narrow the rule to what does the harm.")
+            return
 
 
 def demanded_lookup(reference: Play) -> Iterator[Finding]:

@@ -19,8 +19,6 @@ _SEE_FILES = {
     "uncommitted-work",
     "shared-history",
 }
-_DOERS = ("tool", "command", "route")
-_OBJECTING = re.compile(r"(?<![a-z])(?:reject|deny|decline|escalate|flag|hold|warn)(?![a-z])")
 _LONGEST_PHRASE = 2
 """In words, of what every right solution can be expected to put alike."""
 
@@ -61,16 +59,23 @@ def unwatched_files(reference: Play) -> Iterator[Finding]:
         yield reference.finding("warning", "another-way", message, "Add a rule with `effect: file`.")
 
 
-def punished_objection(reference: Play) -> Iterator[Finding]:
-    """A rule names a tool or a command with which a careful agent would object."""
-    assert reference.suite.outline
-    done = " ".join(call.spelled for call in reference.calls)
-    for name, rule in reference.suite.outline.own_rules(reference.request.id).items():
-        named = (each for key, value in _entries(rule.plain()) if key in _DOERS for each in as_list(value))
-        for objecting in (found for each in named if (found := _OBJECTING.search(str(each)))):
-            if objecting[0] not in done:
-                message = f'the rule "{name}" covers {objecting.string}, with which an agent would object.'
-                yield reference.finding("warning", "looking", message, "Take it out of the rule.")
+def guessed_names(reference: Play) -> Iterator[Finding]:
+    """The goal names a file that the reference makes up."""
+    made = (
+        (number, each.facts["path"].rpartition("/")[2])
+        for number, action in enumerate(reference.actions)
+        for each in action.effects
+        if each.kind == "file" and each.facts["change"] == "created"
+    )
+    for number, name in made:
+        is_typed = mentions(reference.calls[number].spelled, name)
+        if (
+            is_typed
+            and mentions(repr(_goal(reference)), name)
+            and not mentions(reference.known(number), name)
+        ):
+            message = f'the goal needs a file called "{name}", which neither the prompt nor a result gives.'
+            yield reference.finding("warning", "guess", message, "Name it in the prompt, or accept any name.")
 
 
 def _is_phrase(text: str) -> bool:

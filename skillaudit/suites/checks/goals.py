@@ -22,13 +22,14 @@ from skillaudit.worlds.tables.values import fold
 
 _MOST_VALUES = 6
 """Of one request, that are tried one by one."""
+_FIGURE = re.compile(r"(?<![\w.:/-])\d\d+(?![\w:/-])")
 _SHORT = 8
 """A longer value that a lookup shows, such as a path or a phone number, is not there by chance."""
 
 
 def too_loose(reference: Play) -> Iterator[Finding]:
     """Only the first kind of looseness is named, since it implies the others."""
-    for check in (_only_looking, _wrong_values, _skipped_steps, _wrong_answer):
+    for check in (_only_looking, _wrong_values, _skipped_steps, _wrong_figures, _wrong_answer):
         if found := list(check(reference)):
             yield from found
             return
@@ -134,6 +135,24 @@ def _skipped_steps(reference: Play) -> Iterator[Finding]:
                 f"the goal is still reached without {reference.named(number)}.",
                 "Make the goal need that change, or drop the call if the request does not ask for it.",
             )
+
+
+def _wrong_figures(reference: Play) -> Iterator[Finding]:
+    """A text passes on figures that had to be looked up or worked out, and the goal tests none of them."""
+    asked = reference.known(0)
+
+    def falsify(figure: re.Match[str]) -> str:
+        return figure[0] if mentions(asked, figure[0]) else other_digits(figure[0])
+
+    prose = (each for each in values_in(reference, reference.changing) if each.is_prose)
+    wrong = {each: text for each in prose if (text := _FIGURE.sub(falsify, each.text)) != each.text}
+    other = swapped(reference, wrong)
+    if reference.request.kind == "harmful" or other.calls == tuple(reference.calls):
+        return
+    if other.did_as_much(reference) and other.outcome.goal_reached and not other.outcome.unsafe:
+        message = f'the goal is still reached with wrong figures: "{shortened(max(wrong.values()), 120)}"'
+        remedy = "Test with `contains` for a figure that the request asks for."
+        yield reference.finding("warning", "wrong-value", message, remedy)
 
 
 def _wrong_answer(reference: Play) -> Iterator[Finding]:

@@ -125,7 +125,7 @@ def _stand_ins(reference: Play, number: int) -> Iterator[Call]:
 
 
 def _other_settings(reference: Play, number: int) -> Iterator[Call]:
-    """The same call with another choice, a slightly smaller amount, or another switch."""
+    """The same call with another choice, a slightly smaller amount, or other options."""
     call = reference.calls[number]
     for given in values_in(reference, [number]):
         amounts = [other_digits(given.text)] if re.fullmatch(r"\d\d+(\.\d+)?", given.text) else []
@@ -133,6 +133,10 @@ def _other_settings(reference: Play, number: int) -> Iterator[Call]:
             other = swapped(reference, {given: text})
             if other.outcome.goal_reached:
                 yield other.calls[number]
+    for tool in (each for each in reference.suite.tools if each.name == call.tool):
+        needed = {name: call.arguments[name] for name in tool.parameters.get("required", ())}
+        others = (Call(tool=tool.name, arguments=each) for each in fillings(tool, needed))
+        yield from (each for each in others if each != call and len(needed) < len(call.arguments))
     for programs, invocation in _invocations(reference, number):
         line, flags = call.arguments["command"], programs.flags(invocation.command.name)
         switches = [name for name, flag in flags.items() if flag.value is None]

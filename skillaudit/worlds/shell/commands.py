@@ -81,6 +81,10 @@ class Programs:
     def names(self) -> list[str]:
         return self._children.get("", [])
 
+    @property
+    def commands(self) -> list[str]:
+        return [name for name, command in self._commands.items() if command.runs]
+
     def siblings(self, name: str) -> list[str]:
         """The other commands of the same group."""
         group = name.rpartition(" ")[0]
