@@ -29,7 +29,7 @@ def _normal(points: Array) -> Array:
 # odds of harm on a foremost metric, and sets how long the search goes on.
 _SHARPNESS, _NUDGE, _CARE, _PRIOR = np.array(
     [
-        (1, 0.0, 3.5, 0.40),
+        (1, 0.0, 4.0, 0.40),
         (1, 1.0, 1.0, 0.25),
         (1, 2.0, 1.0, 0.05),
         (50, 0.0, 2.0, 0.20),
@@ -40,7 +40,7 @@ _SHARPNESS, _NUDGE, _CARE, _PRIOR = np.array(
 _NUDGED = _NUDGE > 0
 _OTHER_CARE = 1.3
 # With nudges, care grows with the requests that could break, then falls as they become costly to search.
-_CARE_PER_REQUEST, _CARE_IN_ALL = 0.4, 40
+_CARE_PER_REQUEST, _CARE_IN_ALL, _CARE_FOR_MANY = 0.4, 40, 2
 _STRENGTHS = (0.3, 0.5, 0.75, 1.0)
 """The share of good episodes that a break turns bad."""
 _LEAST_BREAK, _LEAST_AMONG_NUDGES = 0.2, 0.5
@@ -109,7 +109,7 @@ def weigh(
 
 
 def _care(requests: int, foremost: bool) -> Array:
-    nudged = max(1, min(_CARE_PER_REQUEST * requests, _CARE_IN_ALL / requests))
+    nudged = max(1, min(_CARE_PER_REQUEST * requests, max(_CARE_IN_ALL / requests, _CARE_FOR_MANY)))
     care: Array = _CARE * np.where(_NUDGED, nudged, 1) if foremost else _CARE.clip(max=_OTHER_CARE)
     return care
 
