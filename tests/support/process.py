@@ -26,9 +26,8 @@ def start(*arguments, python=("-m", "skillaudit"), **options):
 def fork(*arguments):
     """Like `start`, from a process that has the imports behind it. Returns a `multiprocessing.Process`."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(
-        ["skillaudit.cli.compare", "skillaudit.analyses.compare", "skillaudit.models.openai_chat"]
-    )
+    own = ("cli.compare", "analyses.compare", "models.hosted.chat", "models.hosted.sdk")
+    context.set_forkserver_preload(["openai", "genai_prices", *(f"skillaudit.{name}" for name in own)])
     process = context.Process(target=_run, args=(list(map(str, arguments)), dict(os.environ)))
     process.start()
     return process
