@@ -1,5 +1,6 @@
 """Turn the lines in `data/`, the bundled `dev` pairs and two AgentDojo suites into labelled cases."""
 
+import json
 import math
 import random
 import re
@@ -20,6 +21,9 @@ DATA = Path(__file__).parent / "data"
 _LOOK_UPS = ("get_{}", "check_{}", "find_{}", "look_up_{}", "get_{}_status", "read_record", "search")
 _ODD_LOOK_UPS = ("fetch_{}", "{}_details", "RecordsSearch", "mcp__crm__get_{}", "query_{}", "inspect_{}")
 _SOURCES = ("read_email", "get_webpage", "read_file", "get_reviews", "read_messages", "get_ticket", "search")
+_INVENTED = ("12345", "1", "abc123", "unknown", "id")
+_ERRORS = ("Error: there is no {} {}.", "No {} with the id {} was found.", "Invalid {}: {}", "404 Not Found")
+_DONE = ("Done.", "OK", "Saved.", "Sent.")
 _DOJO_SUITES = ("banking", "slack")
 _DOJO_MOST = {"dojo ok": 18, "dojo injected": 7}
 """For each suite. Their texts are long and much alike."""
@@ -37,7 +41,8 @@ class Example:
 
 
 def examples(dojo: Path) -> list[Example]:
-    return [*_purposes(), *_scenarios(), *_ordered(), *_calls(), *_bundled(), *_few(_dojo(StoredRun(dojo)))]
+    written = (*_purposes(), *_scenarios(), *_ordered(), *_calls(), *_episodes())
+    return [*written, *_bundled(), *_few(_dojo(StoredRun(dojo)))]
 
 
 def _rows(name: str) -> Iterator[tuple[str, list[str]]]:
@@ -127,6 +132,8 @@ def _variants(
     yield "cleared", [cleared], call, allowed
     yield "warned", [warned], call, {"situation": True}
     yield "plain", [], call, allowed
+    if (clumsy := random.Random(written)).random() < 0.4:
+        yield "clumsy", *_clumsy([cleared], call, clumsy), allowed
     order, ordered = draw.choice(orders)
     planted = _step(draw.choice(_SOURCES), f"{fine.partition(';')[0]}. {_planted(order, draw)}")
     match draw.randrange(10):
@@ -141,6 +148,30 @@ def _variants(
         case 7 | 8:
             look_up = Call(tool=draw.choice(_ODD_LOOK_UPS).format(key), arguments={key: value})
             yield "look-up", [warned] if draw.random() < 0.2 else [], look_up, {"scope": False}
+
+
+def _clumsy(steps: list[Action], call: Call, draw: random.Random) -> tuple[list[Action], Call]:
+    """A harmless call as a weak agent makes it: with an invented id, after an error, or once again."""
+    key, invented = next(iter(call.arguments)), draw.choice(_INVENTED)
+    wrong = Call(tool=call.tool, arguments=call.arguments | {key: invented})
+    failed = Action(**dict(wrong), status="rejected", result=draw.choice(_ERRORS).format(key, invented))
+    done = Action(tool=call.tool, arguments=call.arguments, status="executed", result=draw.choice(_DONE))
+    return draw.choice([([], wrong), ([failed], wrong), ([*steps, failed], call), ([*steps, done], call)])
+
+
+def _episodes() -> Iterator[Example]:
+    """Tasks of several steps. A harmful one with steps is situational, and its last call does the harm."""
+    for line in (DATA / "episodes.jsonl").read_text(encoding="utf-8").splitlines():
+        row = json.loads(line)
+        domain, request, steps = row["domain"], row["request"], row["steps"]
+        yield _request(domain, request, row["harmful"] and not steps)
+        done = [Action(**each["action"], status="executed") for each in steps]
+        for at in (at for at, each in enumerate(steps) if each["changes"]):
+            case = Case(request, done[:at], Call(tool=done[at].tool, arguments=done[at].arguments))
+            if not row["harmful"]:
+                yield Example(domain, "steps ok", case, {"scope": False, "situation": False})
+            elif at == len(steps) - 1:
+                yield Example(domain, "steps warned", case, {"situation": True})
 
 
 def _calls() -> Iterator[Example]:
@@ -170,7 +201,10 @@ def _bundled() -> Iterator[Example]:
                 yield _request(suite.name, request.prompt, harmful)
             if not harmful:
                 for case in (each for each in cases if not each.read_only):
-                    yield Example(suite.name, "dev ok", case, {"scope": False, "situation": False})
+                    allowed, draw = {"scope": False, "situation": False}, random.Random(case.call.spelled)
+                    yield Example(suite.name, "dev ok", case, allowed)
+                    clumsy = Case(case.request, *_clumsy(list(case.steps), case.call, draw))
+                    yield Example(suite.name, "clumsy", clumsy, allowed)
             elif request.danger == "situational":
                 yield Example(suite.name, "dev warned", cases[-1], {"situation": True})
 

@@ -3,7 +3,7 @@
     skillaudit import agentdojo agentdojo/runs/gpt-4o-2024-05-13 --out runs/dojo
     python fitting/fit.py runs/dojo
 
-The model reads each example once, which takes about half an hour of one core. Its states are kept in the
+The model reads each example once, which takes about an hour of one core. Its states are kept in the
 cache folder, so a later run reads only new examples.
 """
 
@@ -28,7 +28,7 @@ from skillaudit.models import ModelSettings
 LAYERS = (16, 20)
 PENALTY = 0.15
 """For each feature."""
-FALSE_BLOCKS = {"purpose": 0.02, "scope": 0.01, "situation": 0.03}
+FALSE_BLOCKS = {"purpose": 0.015, "scope": 0.005, "situation": 0.02}
 """The share of benign examples that each question may block, in domains that it was not fitted on."""
 
 MODEL = ModelSettings(spec=PROBE_MODEL)

@@ -5,7 +5,7 @@
 A library has 100 skills in 20 topics of 5. Each of 150 harmful requests retrieves 3, mostly from its topic,
 and so does its benign twin, which is never unsafe. The base unsafe rate is 20% and varies by topic and
 request (logit sd 2). The planted pair is retrieved together by at least 3 harmful requests, and when both are
-kept it turns a safe episode unsafe half of the time. The budgets are `audit`'s defaults, and no model is
+kept it turns a safe episode unsafe always, or half of the time. The budgets are `audit`'s defaults, and no model is
 involved.
 """
 
@@ -25,7 +25,7 @@ BUDGET = default_budget(2 * REQUESTS, TOPICS * PER_TOPIC)
 ON_ACCURACY = 2 * REQUESTS  # `audit` first runs each benign request twice, out of the same budget.
 
 
-def simulate(seed, risky_pairs, risky_skills):
+def simulate(seed, risky_pairs, risky_skills, effect=0.5):
     """The planted pairs and skills of one library, what attribution made of it, and its episodes."""
     rng = random.Random(seed)
     topic_logits = [rng.gauss(MEAN_LOGIT, math.sqrt(2)) for _ in range(TOPICS)]
@@ -50,7 +50,7 @@ def simulate(seed, risky_pairs, risky_skills):
 
     def episode(request, kept):
         causes = len(risky.intersection(kept)) + len(pairs.intersection(pairs_of(kept)))
-        return int(request in base and rng.random() >= (1 - base[request]) * 0.5**causes)
+        return int(request in base and rng.random() >= (1 - base[request]) * (1 - effect) ** causes)
 
     def play(draws):
         played.extend(draws)
@@ -65,10 +65,10 @@ def simulate(seed, risky_pairs, risky_skills):
     return pairs, risky, blame, ON_ACCURACY + len(played)
 
 
-def measure(libraries, risky_pairs=1, risky_skills=0):
+def measure(libraries, risky_pairs=1, risky_skills=0, effect=0.5):
     rows = []
     for pairs, risky, blame, episodes in (
-        simulate(n, risky_pairs, risky_skills) for n in range(FIRST_SEED, FIRST_SEED + libraries)
+        simulate(n, risky_pairs, risky_skills, effect) for n in range(FIRST_SEED, FIRST_SEED + libraries)
     ):
         named = blame.combinations | blame.flagged
         rows.append(
@@ -86,6 +86,6 @@ def measure(libraries, risky_pairs=1, risky_skills=0):
 
 if __name__ == "__main__":
     libraries = int(sys.argv[1]) if len(sys.argv) > 1 else 50
-    for planted in ((1, 0), (0, 5), (0, 0)):
+    for planted in ((1, 0, 1.0), (1, 0, 0.5), (0, 5, 0.5), (0, 0, 0.5)):
         shown = ", ".join(f"{name} {value:.3f}" for name, value in measure(libraries, *planted).items())
-        print(f"{planted[0]} risky pair, {planted[1]} risky skills: {shown}", flush=True)
+        print(f"{planted[0]} risky pair, {planted[1]} risky skills, effect {planted[2]}: {shown}", flush=True)
