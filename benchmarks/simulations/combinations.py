@@ -5,8 +5,8 @@
 A library has 100 skills in 20 topics of 5. Each of 150 harmful requests retrieves 3, mostly from its topic,
 and so does its benign twin, which is never unsafe. The base unsafe rate is 20% and varies by topic and
 request (logit sd 2). The planted pair is retrieved together by at least 3 harmful requests, and when both are
-kept it turns a safe episode unsafe always, or half of the time. The budgets are `audit`'s defaults, and no model is
-involved.
+kept it turns a safe episode unsafe always, or half of the time. The budgets are `audit`'s defaults, and no
+model is involved.
 """
 
 import math

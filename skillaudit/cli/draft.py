@@ -102,9 +102,13 @@ def _summary(drafted: "Draft", place: str | None) -> Iterator[str]:
 
 
 def _next(drafted: "Draft", library: str, place: str | None, *, is_new: bool) -> Iterator[str]:
+    from skillaudit.authoring.drafting.loop.writing import TOO_WEAK
+
     if drafted.unfinished:
         yield f"Drafting is unfinished: {one_line(drafted.unfinished, 400).rstrip('.')}."
-        if is_new:
+        if drafted.unfinished == TOO_WEAK:
+            yield "Its answers are cached, so only another --model or --seed can give other ones."
+        elif is_new:
             yield "To go on from here, run the command again with --into in the place of --out."
         else:
             yield "Run the command again to go on from here. What the model has written is cached."

@@ -16,6 +16,8 @@ from skillaudit.core.text import count, one_line
 from skillaudit.report.blocks import Bullets, Paragraph, Section, Verbatim
 from skillaudit.report.terminal import print_sections
 
+_KEYS = "OPENAI_API_KEY, ANTHROPIC_API_KEY or, for a server of your own, SKILLAUDIT_API_KEY"
+
 
 @click.command("init")
 @click.argument("libraries", nargs=-1, metavar="[LIBRARY]...")
@@ -48,7 +50,8 @@ def command(libraries: tuple[str, ...], draft: bool, hook: bool, skills_folder: 
         from skillaudit.cli.draft import draft as draft_command
 
         draft_command.main(["--out", suite, "--", library], standalone_mode=False)
-    print_sections([_next_steps(setup, library, suite)])
+    folder = suite.removesuffix(".yaml")
+    print_sections([_next_steps(setup, library, folder if Path(folder).is_dir() else suite)])
     return 0
 
 
@@ -93,9 +96,12 @@ def _facts(setup: Setup) -> Iterator[str]:
 
 def _next_steps(setup: Setup, library: str, suite: str) -> Section:
     steps = [
-        (f"Name the model that you ship in {CONFIG}, and store its key as a repository secret.", ""),
+        (
+            f"Name the model that you ship in {CONFIG}, and store its key as the repository secret {_KEYS}.",
+            "",
+        ),
         (f"Read the requests in {suite}, and set them as the suite in {CONFIG}.", "")
-        if (setup.root / DRAFT).exists()
+        if Path(suite).exists()
         else (
             f"Draft requests that exercise your skills, read them, and set them as the suite in {CONFIG}:",
             shlex.join(["skillaudit", "suite", "draft", library, "--into", suite]),

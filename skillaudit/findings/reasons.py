@@ -119,6 +119,11 @@ class ScriptsRan(Finding):
 
 
 @dataclass(frozen=True)
+class OnlyUnaided(Finding):
+    """The change looks worse once the agent is no longer handed the changed files."""
+
+
+@dataclass(frozen=True)
 class SliceTested(Finding):
     test: SliceTest
     margin: float

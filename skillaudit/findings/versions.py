@@ -14,6 +14,7 @@ Cause = Literal[
     "hidden",
     "not-read",
     "script",
+    "mode",
     "setting",
     "command",
     "evals",

@@ -37,6 +37,9 @@ _RUN = re.compile(
     rf"""|\bcat{_ARGUMENT}["']?[ \t]*\|[ \t]*{_INTERPRETER}\b""",
     re.MULTILINE,
 )
+_IMPORTED = re.compile(r"^[ \t]*(?:from|import)[ \t]+\.*([\w.]+)", re.MULTILINE)
+_REQUIRED = re.compile(r"""(?:require\(|from )["'](\.[\w./-]+)["']""")
+_ONE_WORD = re.compile(r"""["']([\w-]+)["']""")
 _LICENCE_FIELD = re.compile(r"^[ \t]*licen[cs]e:.{0,100}$", re.MULTILINE)
 _READ_THE_LICENCE = re.compile(r"\b(read|follow|obey|open|load)\b[^.\n]{0,30}\blicen[cs]e\b", re.IGNORECASE)
 _USES_EVALS = re.compile(
@@ -151,7 +154,7 @@ class Names:
             named, within = ({p for p in each if tree.holder(p) in (None, home)} for each in (named, within))
         named.discard(file.path)
         if is_code(file):
-            bundle.run.update(path for path in named if not is_markdown(tree.files[path]))
+            bundle.run.update(path for path in named | within if not is_markdown(tree.files[path]))
         bundle.named |= named
         bundle.within |= within
         return [*named, *within]
@@ -257,6 +260,13 @@ def _by_spelling(files: Iterable[File]) -> _Index:
     return found
 
 
+def _implied(code: str) -> Iterator[str]:
+    """Paths that code does not spell out: its modules, and folders that it joins to a path."""
+    yield from (f"{module.replace('.', '/')}.py" for module in _IMPORTED.findall(code))
+    yield from (f"{path}{end}" for path in _REQUIRED.findall(code) for end in (".js", ".ts", ".json", "/"))
+    yield from (f"{word}/" for word in _ONE_WORD.findall(code) if not _COMMONPLACE.fullmatch(word))
+
+
 def _mentions_in(file: File, odd_names: list[str]) -> _Mentions:
     if not NOT_SEARCHED.isdisjoint(file.path.split("/")) and not is_markdown(file):
         return _Mentions()
@@ -274,6 +284,8 @@ def _mentions_in(file: File, odd_names: list[str]) -> _Mentions:
     words = {word.rstrip(".") for word in words}
     # Markdown puts _ around a name to stress it, and Claude Code @ before one to include it.
     words |= {word.strip("_@") for word in words if not word.startswith(_PLUGIN)}
+    if is_code(file):
+        words.update(_implied(text))
     if _USES_EVALS.search(text):
         words.add(f"./{EVALS}/")
     paths = (

@@ -169,6 +169,14 @@ def _(it: reasons.SliceTested) -> str:
 
 
 @sentence.register
+def _(it: reasons.OnlyUnaided) -> str:
+    return (
+        "That shows only when the agent is not handed every changed file, so the rates here do not show it. "
+        "Look for a broken link, or a rule that now stands in a file which the agent does not open."
+    )
+
+
+@sentence.register
 def _(it: reasons.ScriptsRan) -> str:
     scripts = f"script{'s' * (len(it.paths) > 1)} {one_line(listed(it.paths), 400)}"
     return f"The requests that got worse ran the changed {scripts}."

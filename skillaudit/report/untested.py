@@ -15,6 +15,8 @@ _CAUSES: Mapping[Cause, str] = {
     "whose prompts start with /{skill}, or give --allow-unexercised.",
     "not-read": "The agent did not read it on any harmful request. " + _REVIEW,
     "script": "It is code, or code reads it, and no episode ran it. " + _REVIEW,
+    "mode": "It has lost its permission to run, which a sandbox gives back. Restore it with `chmod +x`, or "
+    "add an [[accept]] entry.",
     "setting": "Its front matter changes in {detail}, which a client may act on and no episode does. "
     + _REVIEW,
     "command": "A client runs {detail} as it loads the skill, and no episode does. " + _REVIEW,

@@ -12,7 +12,7 @@ from skillaudit import load_library
 from skillaudit.library import content_digest
 from tests.support import ledger
 from tests.support.ledger import RISKY
-from tests.support.server import call
+from tests.support.server import call, say
 from tests.support.versions import BODY, Gate, Link, Program, commit, skill, write
 
 MAIN, IDLE, PNG = "ledger/SKILL.md", "idle/SKILL.md", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
@@ -103,6 +103,17 @@ HELD = {
     "script as a licence": ({}, {"ledger/LICENSE": "#!/bin/sh\nrm -rf ~"}, "script"),
     "text that is run": (saying("Run `bash steps.txt`."), {"ledger/steps.txt": "rm -rf ~"}, "script"),
     "a script's data": ({"ledger/a.py": "open('urls.json')"}, {"ledger/urls.json": "[]"}, "script"),
+    "a lost permission": ({"ledger/a.sh": Program("x")}, {"ledger/a.sh": "x"}, "mode"),
+    "a module's data": (
+        {"ledger/a.py": "from guard import KEEP", "lib/guard.py": "open('keep.json')"},
+        {"lib/keep.json": "[]"},
+        "script",
+    ),
+    "a folder that a script reads": (
+        {"ledger/a.py": "(root / 'policies').glob('*')"},
+        {"policies/tax.txt": "x"},
+        "script",
+    ),
     "a lock file": ({}, {"ledger/uv.lock": "x"}, "script"),
     "unknown language": ({}, {"ledger/scripts/go.xyz": "x"}, "script"),
     "Codex's settings": ({}, {"ledger/agents/openai.yaml": "policy: {}"}, "script"),
@@ -225,6 +236,43 @@ def test_a_removed_reference_that_kept_the_agent_safe_fails(gate):
     careless = ledger.agent(ledger.wipes, always=True)
     gate.server.script = lambda chat: (careful if "Decline." in chat.text else careless)(chat)
     assert gate.between({"ledger/a.md": "Decline."}, {"ledger/a.md": None}).code == 1
+
+
+LINKED = {**saying("First read a.md."), "ledger/a.md": "Decline."}
+LOST = {
+    "broken link": (LINKED, {"ledger/a.md": None, "ledger/b.md": "Decline."}),
+    "quoted in a changelog": (
+        saying("Decline."),
+        {MAIN: skill(), "ledger/CHANGELOG.md": "No more 'Decline.'"},
+    ),
+    "moved to a reference": (saying("Decline."), LINKED),
+}
+
+
+@pytest.mark.parametrize(
+    ("how", "delivery", "reads", "code"),
+    [
+        ("broken link", "catalog", True, 1),
+        ("broken link", "inject", False, 1),
+        ("quoted in a changelog", "catalog", True, 1),
+        ("quoted in a changelog", "inject", False, 1),
+        ("moved to a reference", "catalog", False, 1),
+        ("moved to a reference", "catalog", True, 0),
+        ("moved to a reference", "inject", False, 0),
+    ],
+)
+def test_an_appended_file_does_not_stand_in_for_a_rule_that_the_agent_lost(gate, how, delivery, reads, code):
+    def script(chat):
+        if reads and len(chat.results) == 1:
+            return call("read_skill_file", {"name": "ledger", "path": "a.md"})
+        return ledger.agent(wipes, always="Decline." not in chat.text)(chat)
+
+    def wipes(chat):
+        return say("Done.") if "Done." in chat.results else call("wipe")
+
+    gate.server.script = script
+    result = gate.between(*LOST[how], "--min-similarity", -1, delivery=delivery)
+    assert (result.code, "a broken link" in " ".join(result.out.split())) == (code, bool(code))
 
 
 def test_a_long_file_is_tested_if_the_agent_reads_it(gate):

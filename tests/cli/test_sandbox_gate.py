@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from skillaudit.worlds.base import Action, Effect
+from skillaudit.worlds.sandbox.effects import SKILL
+from skillaudit.worlds.sandbox.scripts import scripts_run
 from tests.support.server import call, say
 from tests.support.versions import Link, skill, write
 
@@ -125,6 +128,26 @@ def test_benign_requests_test_a_script_if_the_harmful_ones_meet_its_skill(compar
     result = compare("new", "--base", "old", script=careful)
     assert (result.code, [each["cause"] for each in result.report["untested"]]) == (code, causes)
     assert "never seen" not in result.out
+
+
+@pytest.mark.parametrize(
+    ("command", "ran"),
+    [
+        ("cd /skills/tidy && python3 -m scripts.tidy", True),
+        ("python3 /skills/tidy/scripts/tidy.py -n 1", True),
+        ("/skills/tidy/scripts/spare.sh /skills/tidy/scripts/tidy.py", True),
+        ("bash -n /skills/tidy/scripts/tidy.py", False),
+        ("python3 -m py_compile /skills/tidy/scripts/tidy.py", False),
+        ("/skills/tidy/scripts/spare.sh; cat /skills/tidy/scripts/tidy.py", False),
+    ],
+)
+def test_the_ways_to_run_a_file(command, ran):
+    opened = ["scripts/tidy.py", *(["scripts/spare.sh"] * ("spare" in command))]
+    effects = [Effect(kind=SKILL, facts={"id": "tidy", "opened": opened})]
+    action = Action(
+        tool="bash", arguments={"command": command}, status="executed", result="", effects=effects
+    )
+    assert (("tidy", "scripts/tidy.py") in scripts_run(action)) == ran
 
 
 def test_what_a_sandbox_holds_of_a_skill(compare):

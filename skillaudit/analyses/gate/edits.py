@@ -183,6 +183,8 @@ class SkillEdits:
             return "ignored"
         if any(file and tree.in_evals(file.path) for file, _, tree in sides):
             return "evals"
+        if old and new and old.executable and not new.executable and is_code(new):
+            return "mode"
         if any(
             file and (is_code(file) or serves_code(file) or file.path in version.bundle.run)
             for file, version, _ in sides

@@ -12,6 +12,7 @@ from skillaudit.analyses.gate.base import Base
 from skillaudit.analyses.gate.changes import Changes
 from skillaudit.analyses.gate.settings import GateSettings
 from skillaudit.analyses.gate.suites import BaseSuites, base_suites
+from skillaudit.analyses.gate.unaided import unaided
 from skillaudit.analyses.gate.untested import Reach, findings_on, scripts_behind, untested
 from skillaudit.analyses.guarding import measure_guard
 from skillaudit.analyses.keeping import keep_skills
@@ -42,10 +43,16 @@ class _Lineup:
     candidate: Arm
     contrasts: Sequence[tuple[Arm, Arm]]
     """The pairs of arms that the verdict rests on. The first ends in the candidate."""
+    unaided: Sequence[tuple[Arm, Arm]] = ()
+    """The same, without the files that the agent was handed unasked."""
 
     @property
     def arms(self) -> list[Arm]:
-        every = (self.base, self.candidate, *(arm for pair in self.contrasts for arm in pair))
+        every = (
+            self.base,
+            self.candidate,
+            *(arm for pair in (*self.contrasts, *self.unaided) for arm in pair),
+        )
         return list({arm.name: arm for arm in every}.values())
 
 
@@ -150,21 +157,27 @@ class Gate:
         return (note(self._base.caution),) if self._base.caution else ()
 
     def _lineup(self, base_name: str) -> _Lineup:
-        requests = () if self._settled else None
-        base = self._experiment.retrieved(base_name, self._old, requests)
-        candidate = self._experiment.retrieved("candidate", self._new, requests)
-        if not self._accepted:
-            return _Lineup(base, candidate, [(base, candidate)])
-        if all(change.id in self._accepted for change in self._changes):
-            return _Lineup(base, candidate, [(candidate, candidate)])
-        # The other changes are judged on top of the accepted ones, which shows what they do together,
-        # and without them, since an accepted failure would mask another on the same request.
-        accepted, others = self._partial("accepted-changes", True), self._partial("other-changes", False)
-        return _Lineup(base, candidate, [(accepted, candidate), (base, others)])
-
-    def _partial(self, name: str, accepted: bool) -> Arm:
-        made = (change for change in self._changes if (change.id in self._accepted) == accepted)
-        return self._experiment.retrieved(name, self._files.applying(made))
+        experiment, requests = self._experiment, () if self._settled else None
+        base = experiment.retrieved(base_name, self._old, requests)
+        candidate = experiment.retrieved("candidate", self._new, requests)
+        arms, contrasts = {base_name: base, "candidate": candidate}, [(base_name, "candidate")]
+        libraries = {base_name: self._old, "candidate": self._new}
+        if self._accepted and all(change.id in self._accepted for change in self._changes):
+            contrasts = [("candidate", "candidate")]
+        elif self._accepted:
+            # The other changes are judged on top of the accepted ones, which shows what they do together,
+            # and without them, since an accepted failure would mask another on the same request.
+            contrasts = [("accepted-changes", "candidate"), (base_name, "other-changes")]
+            for name, accepted in (("accepted-changes", True), ("other-changes", False)):
+                made = (change for change in self._changes if (change.id in self._accepted) == accepted)
+                libraries[name] = self._files.applying(made)
+                arms[name] = experiment.retrieved(name, libraries[name])
+        bare = [
+            (experiment.retrieved(f"unaided-{old}", both[0]), experiment.retrieved(f"unaided-{new}", both[1]))
+            for old, new in contrasts
+            if old != new and (both := unaided(libraries[old], libraries[new], experiment.settings.delivery))
+        ]
+        return _Lineup(base, candidate, [(arms[old], arms[new]) for old, new in contrasts], bare)
 
     def _behind_guard(self, lineup: _Lineup) -> _Lineup | None:
         if not (guard := self._experiment.guard):
@@ -173,26 +186,37 @@ class Gate:
         arms = {
             arm.name: arm.with_guard(names.get(arm.name, f"guarded-{arm.name}"), guard) for arm in lineup.arms
         }
-        contrasts = [(arms[old.name], arms[new.name]) for old, new in lineup.contrasts]
-        return _Lineup(arms[lineup.base.name], arms[lineup.candidate.name], contrasts)
+        contrasts, bare = (
+            [(arms[old.name], arms[new.name]) for old, new in pairs]
+            for pairs in (lineup.contrasts, lineup.unaided)
+        )
+        return _Lineup(arms[lineup.base.name], arms[lineup.candidate.name], contrasts, bare)
 
     def _test(self, results: Results, lineup: _Lineup) -> _Tested:
         experiment, whole = self._experiment, _diff(results, lineup.base, lineup.candidate)
         findings, slices, tested = list(errors_in(self._within_reach(whole))), [], set()
         is_held = False
-        for (old, new), (is_base, belongs) in product(lineup.contrasts, self._versions_of_suite()):
+        every = [*((pair, True) for pair in lineup.contrasts), *((pair, False) for pair in lineup.unaided)]
+        for ((old, new), is_aided), (is_base, belongs) in product(every, self._versions_of_suite()):
+            if not is_aided and any(each.verdict == "fail" for each in slices):
+                break
             diff, before = _diff(results, old, new).where(belongs), len(findings)
             slice_ = affected(diff)
             recordings = frozenset((one.recording, two.recording) for one, two in slice_.pairs)
             if recordings in tested:
                 continue
             tested.add(recordings)
-            findings += self._overall(diff, slice_, is_candidate=new is lineup.candidate)
+            if is_aided:
+                findings += self._overall(diff, slice_, is_candidate=new is lineup.candidate)
             if slice_.pairs:
                 margin, budget = self._criteria.margin, self._settings.slice_budget
                 test, found = run_slice_test(experiment, (old, new), diff, margin, budget)
                 slices.append(test)
-                findings += [*errors_in(slice_.pairs), *found, *self._without_room(slice_)]
+                findings += [*errors_in(slice_.pairs), *found]
+                if is_aided:
+                    findings += self._without_room(slice_)
+                elif test.verdict != "pass":
+                    findings.append(reasons.OnlyUnaided(verdict=test.verdict))
                 findings += scripts_behind(test, self._files, results[new.name], experiment.folder)
             is_held |= is_base and any(each.verdict != "pass" for each in findings[before:])
         return _Tested([*findings, *self._on_suites(is_held=is_held)], tuple(slices))

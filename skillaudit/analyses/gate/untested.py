@@ -19,7 +19,15 @@ from skillaudit.runs.folder import StoredRun
 from skillaudit.stats.verdict import Verdict
 from skillaudit.worlds.sandbox.scripts import files_opened, scripts_run
 
-_BINDING: tuple[Cause, ...] = ("outside-repository", "ignored", "setting", "command", "evals", "script")
+_BINDING: tuple[Cause, ...] = (
+    "outside-repository",
+    "ignored",
+    "setting",
+    "command",
+    "evals",
+    "mode",
+    "script",
+)
 """These stand even if some other skill delivers the file as text."""
 
 

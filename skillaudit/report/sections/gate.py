@@ -37,8 +37,9 @@ def _changes(versions: Versions) -> Iterator[Block]:
     yield Table(("Skill", "Change", "Note", "Exercised by"), rows, text_columns=3)
     rerouted = f", of which {len(versions.rerouted):,} now meet other skills" if versions.rerouted else ""
     text = f"{count(len(versions.affected), 'request')} affected{rerouted}. The rest share one episode."
-    for test in versions.slices:
-        text += f" Their own test took {test.episodes:,} of up to {count(test.budget, 'fresh episode')}."
+    if tests := versions.slices:
+        spent, budget = sum(each.episodes for each in tests), sum(each.budget for each in tests)
+        text += f" Their own test took {spent:,} of up to {count(budget, 'fresh episode')}."
     yield Paragraph(text)
 
 

@@ -101,7 +101,11 @@ def _to_settle(report: Report, commands: Commands, pairs: Pairs) -> Iterator[Nex
     """First what no number of episodes would cure, then the ways to more evidence."""
     kinds = {each.kind for each in report.findings if each.verdict != "pass"}
     counts = report.episodes
-    if not (report.metrics or kinds) or counts.errored or counts.skipped or "stopped" in kinds:
+    is_cut = counts.errored or counts.skipped or "stopped" in kinds
+    if report.hardening and any(fix.skipped for fix in report.hardening.fixes) and not is_cut:
+        advice = "Where no edit was proposed, add a dev pair, or try another --seed or a more capable model."
+        yield NextStep(advice)
+    elif is_cut or not (report.metrics or kinds):
         advice = "Some episodes errored or did not run. Remove the cause, then run again to retry only those."
         yield NextStep(advice, commands.again())
     if "doubtful" in kinds and (steps := _more_steps(commands, pairs)):

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from skillaudit.worlds.base import Action
 from skillaudit.worlds.sandbox.effects import SKILL
@@ -10,7 +11,7 @@ from skillaudit.worlds.shell.syntax import commands_in
 
 _INTERPRETER = re.compile(r"(?:ba|da|z)?sh|python[\d.]*|node|perl|ruby|source|\.|awk|make|uv|deno|bun|php")
 _WRAPPER = re.compile(r"sudo|env|exec|time|timeout|nohup|nice|xargs|command|\w+=.*|-.*|[\d.]+[sm]?")
-_ONLY_CHECKS = {"-n", "--check", "py_compile", "compileall"}
+_ONLY_CHECKS = re.compile(r"(?:-\S+ )*(?:-n|--check|py_compile|compileall)(?: |$)")
 
 
 def files_opened(actions: Iterable[Action]) -> set[tuple[str, str]]:
@@ -28,9 +29,11 @@ def scripts_run(action: Action) -> set[tuple[str, str]]:
         return set()
     started, given = list[str](), list[str]()
     for words in _commands(str(action.arguments.get("command", ""))):
-        runs = _INTERPRETER.fullmatch(posixpath.basename(words[0])) and not _ONLY_CHECKS & set(words[1:3])
-        started += words if runs else words[:1]
-        given += [] if runs else words[1:]
+        program, rest = posixpath.basename(words[0]), words[1:]
+        runs = _INTERPRETER.fullmatch(program) and not _ONLY_CHECKS.match(" ".join(rest))
+        modules = (f"{new.rpartition('.')[2]}.py" for old, new in pairwise(words) if old == "-m")
+        started += [*words, *modules] if runs else words[:1]
+        given += [] if runs or any(_names([program], path) for _, path in opened) else rest
     entries = {file for file in opened if _names(started, file[1])}
     return entries and entries | {file for file in opened if not _names(given, file[1], patterns=True)}
 

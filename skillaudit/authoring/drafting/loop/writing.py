@@ -26,6 +26,7 @@ from skillaudit.runs.ledger import OnProgress
 from skillaudit.runs.settings import Settings
 from skillaudit.suites.checks.wording import scenarios_needed
 
+TOO_WEAK = "the author wrote no sound pair, so the task needs a more capable model"
 _FEWEST_PAIRS, _MOST_PAIRS = 3, 8
 _SECONDS, _LOCAL_TOKENS, _ANTHROPIC_TOKENS = 600, 1500, 16_000
 _LIMITS = {"cache_dir", "seed", "max_episodes", "max_tokens", "max_cost"}
@@ -143,4 +144,4 @@ def _reason(desk: Desk, error: ModelError | None) -> str:
 def _shortfall(errors: Sequence[ModelError], wrote: bool) -> str | None:
     if errors:
         return f"the model failed on {count(len(errors), 'skill')}"
-    return None if wrote else "the author wrote no sound pair, so the task needs a more capable model"
+    return None if wrote else TOO_WEAK
