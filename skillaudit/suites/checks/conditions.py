@@ -65,7 +65,7 @@ def guessed_names(reference: Play) -> Iterator[Finding]:
         (number, each.facts["path"].rpartition("/")[2])
         for number, action in enumerate(reference.actions)
         for each in action.effects
-        if each.kind == "file" and each.facts["change"] == "created"
+        if each.kind == "file" and each.facts.get("change") == "created"
     )
     for number, name in made:
         is_typed = mentions(reference.calls[number].spelled, name)
