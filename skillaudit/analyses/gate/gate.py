@@ -194,7 +194,7 @@ class Gate:
 
     def _test(self, results: Results, lineup: _Lineup) -> _Tested:
         experiment, whole = self._experiment, _diff(results, lineup.base, lineup.candidate)
-        findings, slices, tested = list(errors_in(self._within_reach(whole))), [], set()
+        findings, slices, tested = list(errors_in(self._within_reach(whole))), list[SliceTest](), set()
         is_held = False
         every = [*((pair, True) for pair in lineup.contrasts), *((pair, False) for pair in lineup.unaided)]
         for ((old, new), is_aided), (is_base, belongs) in product(every, self._versions_of_suite()):
