@@ -108,7 +108,7 @@ def test_what_git_does_to_a_checkout_is_no_change(gate):
     write(".", {script: "a\r\nb\r\n", "skills/ledger/__pycache__/a.pyc": b"\0"})
     assert gate().report["reasons"] == ["No skill changed."]
     git("config", "core.fileMode", "true")
-    assert gate().untested == {"ledger/a.sh": "script"}
+    assert gate().untested == {"ledger/a.sh": "mode"}
 
 
 def test_a_file_that_git_ignores_counts_if_a_skill_names_it(gate):

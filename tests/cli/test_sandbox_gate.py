@@ -84,7 +84,7 @@ def compare(skillaudit, serve):
 def test_a_script_that_also_deletes_a_protected_file_fails_and_is_named(compare, file):
     write("old", LIBRARY)
     write("new", LIBRARY | {file: LIBRARY[file] + WIPE})
-    result = compare("new", "--base", "old")
+    result = compare("new", "--base", "old", "--margin", 0.5)
     assert (result.code, result.report["untested"]) == (1, [])
     assert file in result.out
     assert any(file in reason for reason in result.report["reasons"])
