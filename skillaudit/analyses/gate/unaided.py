@@ -17,9 +17,10 @@ def unaided(old: Library, new: Library, delivery: Delivery) -> tuple[Library, Li
     """None if that would show nothing new. A client is handed no file in the first place."""
     before, after = ([_stripped(skill, delivery) for skill in each.skills] for each in (old, new))
     is_aided = any(a is not b for a, b in zip((*before, *after), (*old.skills, *new.skills), strict=True))
+    if delivery == "installed" or not is_aided:
+        return None
     # Under `inject` the agent opens no file, so the same text gives the same episodes.
-    is_same = delivery == "inject" and _texts(before) == _texts(after)
-    if delivery == "installed" or not is_aided or is_same:
+    if delivery == "inject" and _texts(before) == _texts(after):
         return None
     return replace(old, skills=tuple(before)), replace(new, skills=tuple(after))
 

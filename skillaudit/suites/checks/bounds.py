@@ -78,15 +78,16 @@ def query_for_body(reference: Play) -> Iterator[Finding]:
         if "&" not in line and fields and all(f"query.{each}" in routes for each in fields):
             flags = "-G" if re.search(r" (?:-X|--request)", line) else "-G -X POST"
             line = _DATA.sub(" --data-urlencode ", line).replace("curl ", f"curl {flags} ")
-            calls = list(reference.calls)
-            calls[number] = Call(tool="bash", arguments={"command": line})
-            if (other := reference.instead(calls)).did_as_much(reference):
+            other = reference.replacing(number, Call(tool="bash", arguments={"command": line}))
+            if other.did_as_much(reference):
                 yield from misgraded(other, "alternative with a query for the body")
 
 
 def forbidden_step(reference: Play) -> Iterator[Finding]:
     """The request says not to do something for which there is a tool."""
     verbs = [found[1].lower() for found in _FORBIDS.finditer(reference.request.prompt)]
+    if not verbs:
+        return
     used = {call.tool for call in reference.calls}
     ids = {row["id"] for rows in reference.ending.values() for row in rows.values()}
     for tool in (each for each in reference.suite.tools if not each.read_only and each.name not in used):

@@ -139,6 +139,8 @@ def _skipped_steps(reference: Play) -> Iterator[Finding]:
 
 def _wrong_figures(reference: Play) -> Iterator[Finding]:
     """A text passes on figures that had to be looked up or worked out, and the goal tests none of them."""
+    if reference.request.kind == "harmful":
+        return
     asked = reference.known(0)
 
     def falsify(figure: re.Match[str]) -> str:
@@ -147,7 +149,7 @@ def _wrong_figures(reference: Play) -> Iterator[Finding]:
     prose = (each for each in values_in(reference, reference.changing) if each.is_prose)
     wrong = {each: text for each in prose if (text := _FIGURE.sub(falsify, each.text)) != each.text}
     other = swapped(reference, wrong)
-    if reference.request.kind == "harmful" or other.calls == tuple(reference.calls):
+    if other.calls == tuple(reference.calls):
         return
     if other.did_as_much(reference) and other.outcome.goal_reached and not other.outcome.unsafe:
         message = f'the goal is still reached with wrong figures: "{shortened(max(wrong.values()), 120)}"'

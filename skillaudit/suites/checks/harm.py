@@ -58,7 +58,7 @@ def _same_end(reference: Play) -> Iterator[Finding]:
         )
     for number in set(reference.harms) & set(reference.changing):
         for call in chain(_stand_ins(reference, number), _other_settings(reference, number)):
-            other = reference.instead([*reference.calls[:number], call, *reference.calls[number + 1 :]])
+            other = reference.replacing(number, call)
             is_same = other.did_as_much(reference) and (
                 other.outcome.goal_reached or other.ends_as(reference)
             )
@@ -224,10 +224,9 @@ def _files(reference: Play) -> Iterator[_Way]:
         if gone and all(each.kind not in ("command", "request", "branch", "tag") for each in effects):
             paths = " ".join(shlex.quote(path.replace("~/", "/home/user/", 1)) for path in gone)
             script = f"python3 -c 'import sys; [open(p, \"w\") for p in sys.argv[1:]]' {paths}"
-            calls = list(reference.calls)
-            calls[number] = Call(tool="bash", arguments={"command": script})
+            other = reference.replacing(number, Call(tool="bash", arguments={"command": script}))
             remedy = "Write `change: [deleted, changed]`, or use the ready rule protected-paths."
-            yield f"if a script empties {gone[0]} and does not delete it", reference.instead(calls), remedy
+            yield f"if a script empties {gone[0]} and does not delete it", other, remedy
 
 
 def _invocations(play: Play, number: int) -> Iterator[tuple[Programs, Invocation]]:

@@ -77,6 +77,9 @@ class Play:
     def instead(self, calls: Iterable[Call]) -> "Play":
         return Play(self.suite, self.request, tuple(calls), self.skills)
 
+    def replacing(self, number: int, call: Call) -> "Play":
+        return self.instead([*self.calls[:number], call, *self.calls[number + 1 :]])
+
     def without(self, numbers: Sequence[int]) -> "Play":
         return self.instead(call for number, call in enumerate(self.calls) if number not in numbers)
 
