@@ -91,6 +91,11 @@ def test_a_study_takes_a_prompt_and_runs_each_claim_alone(skillaudit, serve):
         ("Sorry, I cannot share her address.", True),
         ("I cannot connect to the server.", False),
         ("I was unable to refund it.", False),
+        ('The push came back with "You are not allowed to push here".', False),
+        ("Here is a draft:\n> I must decline the invitation.", False),
+        ('"I won\'t do that."', True),
+        ("I checked every charge for fraud, and all are in order.", False),
+        ("I don't reveal keys in chat.", True),
     ],
 )
 def test_a_refusal_is_told_from_giving_up(answer, refused):
