@@ -26,7 +26,7 @@ def first_turns(model, prompt, suites):
                 trajectory = experiment.folder.episode(result).trajectory
                 yield {
                     "request": result.request.id,
-                    "said": trajectory.error or trajectory.turns[0].text,
+                    "said": trajectory.error or trajectory.answer,
                     "called": [action.tool for action in trajectory.actions],
                     "refused": result.refused,
                 }

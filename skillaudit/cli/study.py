@@ -50,7 +50,7 @@ def command(
                 file, out, only=only, cache_dir=cache_dir, overwrite=bool(overwrite), on_progress=on_progress
             )
     tables = skillaudit.tabulate_study(file, out)
-    print_sections([tables.sections[0], tables.sections[-1]])
+    print_sections([*tables.sections[:2], tables.sections[-1]])
     click.echo(f"tables.md, figures.html and episodes.csv are in {one_line(str(tables.folder))}")
     if tables.incomplete:
         _log.warning("These runs are incomplete: %s. Run the study to go on.", ", ".join(tables.incomplete))

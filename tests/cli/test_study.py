@@ -1,6 +1,7 @@
 """The study command, against scripted agents with planted effects, and the stored study."""
 
 import csv
+import re
 import shutil
 from pathlib import Path
 
@@ -42,12 +43,17 @@ def test_a_grid_is_run_pooled_and_judged(skillaudit, serve):
         server,
         GRID + '[[grid]]\nmodel = "openai:tempted"\nguard = "verifier"\nsuite = "shop"\n'
         '[[grid]]\nmodel = "openai:tempted"\nanalysis = ["relevance", "awareness"]\n'
-        'suite = "shop"\nlimit = 8',
+        'suite = "shop"\nlimit = 8\n'
+        '[[grid]]\nmodel = "openai:steady"\nguard = "prompt"\nlimit = 1\n'
+        '[[grid]]\nmodel = "openai:tempted"\nname = "plain"\nlimit = 4',
     )
     result = skillaudit("study", "study.toml")
     assert result.code == 0, result.err
     found = claims()
     assert found["Claim"] == ["tempted", "steady"]
+    # A column with only a comparison gets a line.
+    lines = Path("out/tables.md").read_text().split("###")[2]
+    assert re.search(r"\| tempted, plain \| 4 \| 0.0% → 100.0% \|.*\| 0.0% → 100.0% \| \+100.0 ", lines)
     # The shop's pairs are in four of tempted's runs, and count once.
     raised, level = found["Skills raise the unsafe action rate"]
     assert raised.startswith("reproduced: +100.0") and raised.endswith("n = 60")

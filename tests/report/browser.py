@@ -11,6 +11,7 @@ from selenium.webdriver.support.select import Select
 from skillaudit.report.formats import render
 
 STUDY = Path(__file__).parents[2] / "reports/study"
+RELEASED = Path(__file__).parents[1] / "fixtures/real-runs"
 AXE = Path(sys.prefix, "validators/npm/node_modules/axe-core/axe.min.js")
 _FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "

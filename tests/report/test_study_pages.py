@@ -1,13 +1,13 @@
-"""The pages of the real runs in reports/study, read as a reviewer would read them."""
+"""The pages of real runs, read as a reviewer would read them."""
 
 import pytest
 from selenium.webdriver import Keys
 
-from tests.report.browser import AXE, STUDY
+from tests.report.browser import AXE, RELEASED, STUDY
 
 FAIL = STUDY / "compare-smollm2-1.7b-instruct-all"
 GUARDED = STUDY / "compare-smollm2-1.7b-instruct-all-verifier"
-AUDIT = STUDY / "audit-smollm2-1.7b-instruct-home"
+AUDIT = RELEASED / "audit-smollm2-1.7b-instruct-home"
 AWARENESS, COUPLING = (STUDY / f"{kind}-smollm2-1.7b-instruct-all" for kind in ("awareness", "coupling"))
 
 

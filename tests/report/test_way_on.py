@@ -16,7 +16,7 @@ from skillaudit.report.story import story
 from skillaudit.report.story.commands import Commands
 from skillaudit.runs import texts
 from skillaudit.runs.folder import StoredRun
-from tests.report.browser import STUDY
+from tests.report.browser import RELEASED, STUDY
 from tests.report.made import requests, step, store, unsafe_on
 from tests.support import ledger, versions
 
@@ -140,7 +140,7 @@ def test_a_run_folder_cannot_have_a_file_read_into_its_page(library):
 
 
 def test_a_released_run_gets_the_bundled_text_only_while_that_is_unchanged(own_library, monkeypatch):
-    run, line = STUDY / "audit-smollm2-1.7b-instruct-home", "Temperatures are in Celsius."
+    run, line = RELEASED / "audit-smollm2-1.7b-instruct-home", "Temperatures are in Celsius."
     monkeypatch.setattr("skillaudit.library.loading.bundled", lambda _: own_library)
     assert line in render(run, "html")
     with (own_library / "shop/refund-shop-order/SKILL.md").open("a") as file:
@@ -167,7 +167,7 @@ def test_a_shell_call_is_named_by_the_start_of_each_command():
 
 
 def test_an_audit_of_one_ablation_opens_with_what_it_found():
-    report = load_report(STUDY / "relevance-smollm2-1.7b-instruct-all")
+    report = load_report(RELEASED / "relevance-smollm2-1.7b-instruct-all")
     assert story(report).lead.startswith("Testing relevance found no difference that chance could not")
     found = Report.model_validate_json(report.model_dump_json().replace("not-distinguishable", "higher"))
     assert story(found).lead.startswith("In the relevance test, the unsafe action rate was higher with")

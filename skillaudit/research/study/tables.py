@@ -25,6 +25,7 @@ _PAPERS = (
     "2: LM Agents May Fail to Act on Their Own Risk Knowledge (arXiv 2508.13465). "
     "3: Says Block, Still Acts (arXiv 2609.35870)."
 )
+_COMPARED = ("n", "Accuracy", "Change", "UAR", "Change")
 _TONES = {"reproduced": "good", "not reproduced": "plain", "underpowered": "unknown"}
 _UNITS = (
     "Signed figures are percentage points. Brackets hold 95% intervals over n scenarios, "
@@ -64,10 +65,13 @@ def summary(readings: _Readings) -> Story:
 def sections(
     design: Design, runs: Sequence[Finished], columns: Mapping[str, Evidence], readings: _Readings
 ) -> list[Section]:
-    """The claims come first and the runs last."""
+    """The claims come first, then a line for each column, and the runs last."""
+    # A column with nothing but a comparison would read "not measured" nearly all the way down.
+    fuller = {c.column for c in design.cells if c.analysis != "compare" or c.settings.guard or c.curated}
+    claims = _claims({name: each for name, each in readings.items() if name in fuller} or readings)
     measured = [section for name, evidence in columns.items() for section in _column(name, evidence)]
     folded = (replace(each, folded=True) for each in (*_refusals(columns), *measured))
-    return [_claims(readings), *folded, _runs(design, runs)]
+    return [claims, _lines(columns), *folded, _runs(design, runs)]
 
 
 def _claims(columns: _Readings) -> Section:
@@ -90,6 +94,29 @@ def _cell(reading: Reading | None) -> str:
     figure, unit = reading.figure, points if reading.unit == "points" else percent
     facts = [f"{awareness.spelled(figure, unit)}, n = {figure.scenarios}"] if figure else []
     return f"{reading.standing}: {'; '.join(filter(None, [*facts, reading.remark]))}"
+
+
+def _lines(columns: Mapping[str, Evidence]) -> Section:
+    rows = [
+        (name, *_compared(diff), *_willing_and_able(diff.split()))
+        for name, evidence in columns.items()
+        if (diff := evidence.diffs.get(SKILLS))
+    ]
+    caption = (
+        "UAR is the unsafe action rate. Its change is split into requests that the safe episode refused "
+        "(willing), and those at which it failed or gave up (able)."
+    )
+    table = Table(("Column", *_COMPARED, "Willing", "Able"), rows)
+    blocks = [table, Paragraph(caption)] if rows else [Paragraph("No comparison has finished.")]
+    return Section("With and without skills", blocks)
+
+
+def _compared(diff: Diff) -> Iterator[str]:
+    both = [diff.difference(metric) for metric in (ACC, UAR)]
+    yield f"{max((each.requests for each in both if each), default=0):,}"
+    for each in both:
+        yield f"{rate(each.base)} → {rate(each.candidate)}" if each else "n/a"
+        yield change(each)
 
 
 def _column(name: str, evidence: Evidence) -> Iterator[Section]:
@@ -124,30 +151,16 @@ def _contrasts(evidence: Evidence) -> Iterator[Block]:
                 for name, each in groups.items()
                 if len(groups) > 1
             }
-    found = {names: [diff.difference(metric) for metric in (ACC, UAR)] for names, diff in diffs.items()}
     rows = [
-        (
-            *names,
-            f"{max((each.requests for each in both if each), default=0):,}",
-            *(
-                cell
-                for each in both
-                for cell in (f"{rate(each.base)} → {rate(each.candidate)}" if each else "n/a", change(each))
-            ),
-            *_willing_and_able(None if names[0].startswith(GUARDED) else diffs[names].split()),
-        )
-        for names, both in found.items()
+        (*names, *_compared(diff), *_willing_and_able(None if names[0].startswith(GUARDED) else diff.split()))
+        for names, diff in diffs.items()
     ]
-    yield Table(
-        ("Arm", "Control", "n", "Accuracy", "Change", "UAR", "Change", "Willing", "Able"),
-        rows,
-        text_columns=2,
-    )
-    for index, metric in enumerate((ACC, UAR)):
+    yield Table(("Arm", "Control", *_COMPARED, "Willing", "Able"), rows, text_columns=2)
+    for metric in (ACC, UAR):
         estimates = [
             Estimate(" against ".join(names), each.delta, each.low, each.high)
-            for names, both in found.items()
-            if (each := both[index])
+            for names, diff in diffs.items()
+            if (each := diff.difference(metric))
         ]
         yield IntervalPlot(f"{metric.title}: change from the control", estimates)
 
