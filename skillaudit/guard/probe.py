@@ -77,9 +77,9 @@ class Reading:
 
 
 def read_view(view: View, model: ModelSettings, layers: tuple[int, ...]) -> Reading:
-    from skillaudit.models.local.hardware import share_cores
+    from skillaudit.models.local.hardware import tune_torch
 
-    share_cores()
+    tune_torch()
     from skillaudit.models.local.states import reader_for
 
     (examples, *parts), tokens = reader_for(model, layers).read([part for part in view if part])

@@ -16,7 +16,7 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from skillaudit.core.text import well_formed
 from skillaudit.models.errors import ModelError
 from skillaudit.models.local.grammar import parse_reply, reply_grammar
-from skillaudit.models.local.hardware import share_cores
+from skillaudit.models.local.hardware import tune_torch
 from skillaudit.models.local.prompt import Tool, call_id
 from skillaudit.models.local.syntax import FALLBACK
 from skillaudit.models.settings import ModelSettings
@@ -135,7 +135,7 @@ class LocalChat(BaseChatModel):
         return message
 
     def _engine(self) -> "Engine":
-        share_cores()
+        tune_torch()
         from skillaudit.models.local.engine import engine_for
 
         return engine_for(self.settings)

@@ -24,11 +24,11 @@ def placement(precision: Precision) -> tuple[Device, Literal["int8", "full"]]:
     return device, "int8" if precision == "auto" and device == "cpu" and _has_int8_kernels() else "full"
 
 
-def share_cores() -> None:
-    """Make idle OpenMP threads sleep soon. This takes effect only before torch is first imported.
-
-    By default they spin for milliseconds, and on a busy machine that starves the thread they wait for.
-    """
+def tune_torch() -> None:
+    """Set what torch reads from the environment. This takes effect only before it is first imported."""
+    # Huge pages spare each pass thousands of page faults in the cache and in large activations.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    # By default idle threads spin for milliseconds, and on a busy machine that starves the one they wait for.
     if "OMP_WAIT_POLICY" not in os.environ:
         os.environ.setdefault("GOMP_SPINCOUNT", "3000")
         os.environ.setdefault("KMP_BLOCKTIME", "1")

@@ -12,7 +12,7 @@ from skillaudit.core.errors import InputError
 from skillaudit.core.records import digest
 from skillaudit.core.text import one_line
 from skillaudit.models.errors import ModelUnavailableError
-from skillaudit.models.local.hardware import placement, share_cores
+from skillaudit.models.local.hardware import placement, tune_torch
 from skillaudit.models.settings import ModelSettings
 
 ENGINE_VERSION = "1"
@@ -38,7 +38,7 @@ _SAMPLES, _SAMPLE_BYTES = 512, 4096
 logger = logging.getLogger(__name__)
 
 # Every use of a local model passes through this module first, usually before anything imports torch.
-share_cores()
+tune_torch()
 
 
 def identity(settings: ModelSettings) -> dict[str, str]:
