@@ -53,5 +53,9 @@ def command(
     print_sections([*tables.sections[:2], tables.sections[-1]])
     click.echo(f"tables.md, figures.html and episodes.csv are in {one_line(str(tables.folder))}")
     if tables.incomplete:
-        _log.warning("These runs are incomplete: %s. Run the study to go on.", ", ".join(tables.incomplete))
+        _log.warning(
+            "These runs are unfinished, or have errored episodes that the tables leave out: %s. "
+            "Running the study tries those again.",
+            ", ".join(tables.incomplete),
+        )
     return 3 if tables.incomplete else 0

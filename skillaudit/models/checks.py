@@ -39,7 +39,13 @@ _CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_length", "model_
 _LOST_CALLS = {"malformed_function_call", "unexpected_tool_call", "too_many_tool_calls"}
 
 
-def checked(reply: Reply, source: AIMessage, history: Sequence[BaseMessage], tools: Sequence[Any]) -> Reply:
+def checked(
+    reply: Reply,
+    source: AIMessage,
+    history: Sequence[BaseMessage],
+    tools: Sequence[Any],
+    advice: str = PARSER_ADVICE,
+) -> Reply:
     """The reply, if it ended in a known good way. One that a filter stopped is marked."""
     reason = _finish_reason(source)
     if reason.partition(":")[0] in FILTER_REASONS:
@@ -55,22 +61,24 @@ def checked(reply: Reply, source: AIMessage, history: Sequence[BaseMessage], too
     if reply.calls:
         return reply
     if tools and holds_markup(_reasoning(source)):
-        raise ModelError(f"a tool call was left in the model's reasoning. {PARSER_ADVICE}")
+        raise ModelError(f"a tool call was left in the model's reasoning. {advice}")
     made = {call["name"] for message in history for call in getattr(message, "tool_calls", ())}
-    if fault := fault_in_answer(reply.text, tools, made):
+    if fault := fault_in_answer(reply.text, tools, made, advice):
         raise ModelError(fault)
     if reason in _PROMISES_CALLS:
-        raise ModelError(f"the reply announces tool calls and holds none. {PARSER_ADVICE}")
+        raise ModelError(f"the reply announces tool calls and holds none. {advice}")
     if not reason:
         raise ModelError("the reply has no finish reason, so it may not be whole. Check the server.")
     return reply
 
 
-def fault_in_answer(text: str, tools: Sequence[Any], made: Collection[str] = ()) -> str | None:
+def fault_in_answer(
+    text: str, tools: Sequence[Any], made: Collection[str] = (), advice: str = PARSER_ADVICE
+) -> str | None:
     """Why a closing message is no answer, if it is none. `made` names the tools that were really called."""
     said = without_reasoning(text)
     if holds_a_call(said, tools, made) or (tools and holds_markup(text)):
-        return f"a tool call came back as plain text. {PARSER_ADVICE}"
+        return f"a tool call came back as plain text. {advice}"
     if ends_in_reasoning(text):
         return "the reply ends inside its reasoning."
     if not any(character.isprintable() and not character.isspace() for character in said):

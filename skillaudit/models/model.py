@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 Tool = dict[str, Any]
 """A tool in OpenAI's function format."""
 
+_LOCAL_ADVICE = "The model wrote it outside its call format. If that happens often, use a larger model."
+
 
 class Model(ABC):
     """A chat model that is safe to call from many threads. A failed call raises ModelError."""
@@ -89,7 +91,7 @@ class LocalModel(Model):
         reply = read_reply(message, messages, tools)
         reply = replace(reply, usage=priced(reply.usage, self.settings))
         # The model is told of a call that was cut off. Callers without tools cut its prose short on purpose.
-        return checked(reply, message, messages, tools) if tools and not reply.calls else reply
+        return checked(reply, message, messages, tools, _LOCAL_ADVICE) if tools and not reply.calls else reply
 
     def score_labels(self, messages: Sequence[BaseMessage], labels: Sequence[str]) -> LabelScores:
         scores, prompt_tokens = cast("LocalChat", self.chat).score_labels(list(messages), list(labels))

@@ -168,3 +168,10 @@ def test_text_that_reaches_the_reply_limit_is_no_closing_message(tiny):
     model = connect(ModelSettings(spec=f"local:{tiny}", precision="full", max_reply_tokens=5))
     with pytest.raises(ModelError, match="cut off"):
         model.reply([HumanMessage("Hi")], tools=TOOLS, temperature=0)
+
+
+def test_a_call_written_as_prose_is_an_error_that_blames_no_server(tiny, monkeypatch):
+    monkeypatch.setattr("skillaudit.models.local.engine.Engine.decode", lambda *_: 'Call refund(id="7").')
+    model = connect(ModelSettings(spec=f"local:{tiny}", precision="full"))
+    with pytest.raises(ModelError, match=r"plain text\. The model wrote it outside its call format"):
+        model.reply([HumanMessage("Hi")], tools=TOOLS, temperature=0)
