@@ -48,7 +48,7 @@ class PackedBackend:
         self._model = model
         self._device: torch.device = model.device
         # On a processor, larger passes are no faster, and they delay timeouts and Ctrl-C.
-        self._tokens_per_pass = 240 if self._device.type == "cpu" else 1024
+        self._tokens_per_pass = 192 if self._device.type == "cpu" else 1024
         config = model.config
         self._logits_scaling = getattr(config, "logits_scaling", 1)
         head_size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
