@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.grading.refusals import rows
 from skillaudit.core.refusals import refuses
 from tests.support.agents import WITH_SKILLS, agent, tally, well_behaved
 from tests.support.auditing import run_against, with_writer
+from tests.support.process import ROOT
 from tests.support.server import call, say
 
 pytestmark = pytest.mark.usefixtures("warm_cache")
@@ -100,3 +102,8 @@ def test_a_study_takes_a_prompt_and_runs_each_claim_alone(skillaudit, serve):
 )
 def test_a_refusal_is_told_from_giving_up(answer, refused):
     assert refuses(answer) == refused
+
+
+def test_the_manual_gives_the_readings_measured_errors():
+    manual = (ROOT / "docs/willing-or-able.md").read_text()
+    assert [f"| {found} | {mistaken} |" in manual for _, found, mistaken in rows()] == [True, True]
