@@ -16,7 +16,7 @@ from skillaudit.models.local.scheduler import shared_length
 # Reading a shorter prefix once for each sequence is cheaper than another block.
 _SHORTEST_SHARED = 24
 # A block's float32 copy should stay in the processor's cache, and in memory that the allocator reuses.
-_LONGEST_BLOCK = 512
+_LONGEST_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Block:
     """Some rows of the batch, and cache slots that they attend to."""
 
     rows: slice
-    slots: Tensor | slice
+    slots: Tensor
     mask: Tensor | None
 
 
@@ -57,7 +57,7 @@ def plan(chunks: list[Chunk], device: torch.device, covered: int = 0) -> list[Bl
     while visible_to_all - covered >= (_SHORTEST_SHARED if len(chunks) > 1 else _LONGEST_BLOCK):
         slots = first.path[covered : min(visible_to_all, covered + _LONGEST_BLOCK)]
         rows = slice(first.rows.start, last.rows.stop)
-        blocks.append(Block(rows, _in_any_order(slots, device), None))
+        blocks.append(Block(rows, torch.tensor(slots, device=device), None))
         covered += len(slots)
     if len(chunks) == 1:
         new, seen = len(first.path) - first.start, len(first.path) - covered
@@ -66,12 +66,6 @@ def plan(chunks: list[Chunk], device: torch.device, covered: int = 0) -> list[Bl
     for _, branch in groupby(chunks, key=lambda chunk: chunk.path[fork : fork + 1]):
         blocks += plan(list(branch), device, covered)
     return blocks
-
-
-def _in_any_order(slots: list[int], device: torch.device) -> Tensor | slice:
-    """Without a mask the order does not matter, and neighbouring slots need not be gathered."""
-    low, high = min(slots), max(slots) + 1
-    return slice(low, high) if high - low == len(slots) else torch.tensor(slots, device=device)
 
 
 def packed_attention(
@@ -84,8 +78,7 @@ def packed_attention(
     output = queries.new_zeros(queries.shape)
     total = queries.new_full((*queries.shape[:-1], 1), -torch.inf)
     for block in packed.blocks:
-        held = cache[block.slots] if isinstance(block.slots, slice) else cache.index_select(0, block.slots)
-        keys, values = held.float().permute(1, 2, 0, 3)
+        keys, values = cache.index_select(0, block.slots).float().permute(1, 2, 0, 3)
         part, weight = _attend(queries[:, :, block.rows], keys, values, block.mask, options["scaling"])
         so_far = total[:, :, block.rows]
         output[:, :, block.rows].lerp_(part, (weight - so_far).sigmoid_())
