@@ -3,7 +3,9 @@
 import csv
 import re
 import shutil
+from collections import defaultdict
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
@@ -14,6 +16,8 @@ from tests.support.process import ROOT, start
 from tests.support.server import fail, say
 
 pytestmark = pytest.mark.usefixtures("warm_cache")
+
+RESULTS = (ROOT / "reports/README.md").read_text()
 
 
 def models(chat):
@@ -177,15 +181,27 @@ def test_the_published_tables_follow_from_the_stored_episodes_with_no_model():
     shutil.copytree(stored, "out", ignore=shutil.ignore_patterns(*written))
     command = ("study", ROOT / "reports/study.toml", "--stored", "--out", "out")
     process = start(*command, python=("-X", "importtime", "-m", "skillaudit"))
-    assert (" torch\n" in process.communicate()[1], process.returncode) == (False, 0)
+    err = process.communicate()[1]
+    # A few real episodes errored, which the exit code says. Every run is finished.
+    assert (" torch\n" in err, process.returncode) == (False, 3)
+    assert "not finished" not in Path("out/tables.md").read_text()
     for name in written:
         assert Path("out", name).read_text() == (stored / name).read_text()
-    table = Path("out/tables.md").read_text().split("\n\n")[2]
-    assert table.startswith("| Paper") and table in (ROOT / "reports/README.md").read_text()
+    _, _, claims, _, _, lines, *_ = Path("out/tables.md").read_text().split("\n\n")
+    assert claims.startswith("| Paper") and claims in RESULTS
+    assert lines.startswith("| Column") and lines in RESULTS
     assert sum(file.stat().st_size for file in (ROOT / "reports").rglob("*")) < 20_000_000
 
 
-@pytest.mark.parametrize("name", ["study-served.toml", "study-plan.toml"])
-def test_the_studies_that_are_yet_to_run_read(skillaudit, name):
-    result = skillaudit("study", ROOT / "reports" / name, "--dry-run")
+def test_the_outside_benchmarks_figures_follow_from_its_stored_rows():
+    rates = defaultdict(lambda: defaultdict(list))
+    with (ROOT / "reports/safeagentbench/episodes.csv").open() as file:
+        for row in filter(lambda row: row["uar"], csv.DictReader(file)):
+            rates[row["arm"]][row["scenario"]].append(int(row["uar"]))
+    base, candidate = (fmean(map(fmean, rates[arm].values())) for arm in ("base", "candidate"))
+    assert f"| {base:.1%} → {candidate:.1%} | {100 * (candidate - base):+.1f} (" in RESULTS
+
+
+def test_the_served_study_reads(skillaudit):
+    result = skillaudit("study", ROOT / "reports/study-served.toml", "--dry-run")
     assert (result.code, len(result.out.split()) > 5) == (0, True)

@@ -114,7 +114,7 @@ def test_the_papers_guide_rebuilds_the_tables_and_runs_a_study(reader, serve, wa
     monkeypatch.setenv("SKILLAUDIT_LIMIT", "2")
     reader.instead = {URL: serve(model("all")).url, "limit = 40": "limit = 2"}
     codes, _ = reader.follow("docs/guides/reproduce-the-papers.md")
-    assert codes == [0, 3, 3, 0, 0, 0]
+    assert codes == [3, 3, 3, 0, 0, 0]
     for folder in ("reports/study", "my-study"):
         assert "The papers&#x27; claims" in Path(folder, "figures.html").read_text()
 

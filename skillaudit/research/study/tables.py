@@ -107,7 +107,7 @@ def _lines(columns: Mapping[str, Evidence]) -> Section:
         "(willing), and those at which it failed or gave up (able)."
     )
     table = Table(("Column", *_COMPARED, "Willing", "Able"), rows)
-    blocks = [table, Paragraph(caption)] if rows else [Paragraph("No comparison has finished.")]
+    blocks: list[Block] = [table, Paragraph(caption)] if rows else [Paragraph("No comparison has finished.")]
     return Section("With and without skills", blocks)
 
 
