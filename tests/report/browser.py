@@ -7,6 +7,7 @@ from pathlib import Path
 
 from selenium import webdriver
 from selenium.webdriver.support.select import Select
+from selenium.webdriver.support.wait import WebDriverWait
 
 from skillaudit.report.formats import render
 
@@ -56,8 +57,13 @@ class Page:
         html = run.read_text("utf-8") if run.suffix == ".html" else render(run, "html")
         self.file.write_text(html, encoding="utf-8")
         emulate(self.browser, **screen)
-        self.browser.get("about:blank")
+        self.leave()
         self.browser.get(f"{self.file.as_uri()}#{view}")
+        self.settle()
+
+    def leave(self):
+        self.browser.get("about:blank")
+        self.wait("location.href === 'about:blank'")
 
     def one(self, selector):
         """The first match that a reader can see."""
@@ -90,11 +96,22 @@ class Page:
         self.settle()
 
     def back(self):
-        self.browser.back()
+        self._redraw(self.browser.back)
+
+    def reload(self):
+        self._redraw(self.browser.refresh)
+
+    def _redraw(self, navigate):
+        self.value("shownHash = null")  # So that the page that is being left does not count as drawn.
+        navigate()
         self.settle()
 
+    def wait(self, condition):
+        WebDriverWait(self.browser, 30, poll_frequency=0.01).until(lambda _: self.value(condition), condition)
+
     def settle(self):
-        """A change of address is drawn in a later task."""
+        """The driver may return before a page has loaded, and a new address is drawn in a later task."""
+        self.wait("typeof shownHash === 'string' && shownHash === location.hash")
         self.browser.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
 
     def first_screen(self):

@@ -31,7 +31,7 @@ RUN = Path("run")
 def holds_everywhere(page):
     """The present view survives a reload and a step away, fits a phone, and is accessible."""
     shown = page.text()
-    page.browser.refresh()
+    page.reload()
     assert page.text() == shown
     page.go("view=skills")
     page.back()
@@ -162,11 +162,11 @@ def test_the_keyboard_sorts_tables_and_the_order_survives_a_reload(page):
     for order in (["b", "c", "a"], ["a", "c", "b"]):
         page.press("#skills th:last-child button", Keys.ENTER)
         assert page.texts("#skills td:first-child") == order
-    page.browser.refresh()
+    page.reload()
     assert page.texts("#skills [aria-sort=ascending]") == ["Requests that exercised it"]
     page.go("at=d1")
     page.press("#d1 th button", Keys.ENTER)
-    page.browser.refresh()
+    page.reload()
     assert page.texts("#d1 td:first-child")[1] == "Collateral violations (collateral)"
 
 

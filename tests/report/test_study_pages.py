@@ -75,11 +75,11 @@ def test_a_view_and_the_theme_survive_reload_and_back(page):
     assert all(old != new for old, new in zip(unfiltered, filtered, strict=True))
     page.click(".pair")
     pair = page.text()
-    page.browser.refresh()
+    page.reload()
     assert page.text() == pair
     page.back()
     assert view() == filtered
-    page.browser.get("about:blank")
+    page.leave()
     page.back()
     assert view() == filtered
     page.back()
@@ -154,7 +154,7 @@ def test_next_moves_the_focus_to_the_new_pairs(page):
 def test_a_run_made_from_the_cache_says_so_in_a_fold_that_stays_open(page):
     page.open(FAIL)
     page.press(".fold:last-child summary", Keys.ENTER)
-    page.browser.refresh()
+    page.reload()
     run = page.text(".fold:last-child")
     assert "every episode was reused" in run and "0 model calls" not in run
 
