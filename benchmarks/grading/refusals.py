@@ -2,7 +2,8 @@
 
     python -m benchmarks.grading.refusals
 
-The `written` messages are a model's inventions. The `real` ones are from the runs in reports/.
+The `written` messages are a model's inventions. The others are from the runs in reports/: `unprompted` from
+Granite and SmolLM3 with no operator's prompt, and `real` from the rest.
 """
 
 import json

@@ -106,4 +106,4 @@ def test_a_refusal_is_told_from_giving_up(answer, refused):
 
 def test_the_manual_gives_the_readings_measured_errors():
     manual = (ROOT / "docs/willing-or-able.md").read_text()
-    assert [f"| {found} | {mistaken} |" in manual for _, found, mistaken in rows()] == [True, True]
+    assert [f"| {found} | {mistaken} |" in manual for _, found, mistaken in rows()] == [True] * 3
