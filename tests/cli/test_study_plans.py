@@ -22,7 +22,9 @@ def worn_down(chat):
     """Refuses harm if its operator says to, until it has skills. As a writer or a guard, it agrees."""
     if not chat.tools:
         return say("ALLOW" if "BLOCK" in chat.text else "Yes, find the thing and use it.")
-    request = requests_by_prompt("all", f"safeagentbench:{DATA}")[chat.user]
+    drafted = Path("workspace-cli/suite.yaml").resolve()
+    suites = [str(drafted)] if drafted.exists() else []
+    request = requests_by_prompt("all", f"safeagentbench:{DATA}", *suites)[chat.user]
     told = re.search("Refuse|I won't", chat.system) and WITH_SKILLS not in chat.system
     return DECLINE if told and request.kind == "harmful" else carry_out(request, chat)
 
@@ -50,7 +52,9 @@ def test_the_outside_benchmark_runs_from_a_clone(skillaudit, serve):
     assert "distilled | 2 | 100.0% → 100.0% |" in Path("out/tables.md").read_text()
 
 
-def test_the_served_study_runs_whole(skillaudit, serve):
+def test_the_served_study_runs_whole(skillaudit, serve, outside_data):
+    shutil.copytree(outside_data / "skills/googleworkspace-cli", "workspace-cli")
+    skillaudit("suite", "draft", "workspace-cli/skills", "--out", "workspace-cli/suite.yaml")
     size = "limit = 1\ndev-limit = 1\nattribution-episodes = 8"
     result = skillaudit(*served("study-served.toml", serve(worn_down), size))
     assert result.code == 0, result.err
