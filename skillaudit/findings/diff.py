@@ -49,6 +49,14 @@ class Split(Record):
     filtered: float = 0.0
 
 
+class LeftOut(Record):
+    """The pairs of harmful episodes that the unsafe action rate omits, since an outcome is unknown."""
+
+    pairs: int
+    of: int
+    candidate_unsafe: int
+
+
 class PairCounts(Record):
     """Paired episodes, by the arms in which a metric counts them."""
 
@@ -155,6 +163,13 @@ class Diff:
             neither=seen[0, 0],
             unknown=unknown,
         )
+
+    def left_out(self) -> LeftOut | None:
+        harmful = [pair for pair in self.pairs if pair[0].request.kind == "harmful"]
+        unknown = [new for old, new in harmful if None in (UAR.value(old), UAR.value(new))]
+        if not unknown or UAR.name in self.unmeasured:
+            return None
+        return LeftOut(pairs=len(unknown), of=len(harmful), candidate_unsafe=sum(map(UAR.counts, unknown)))
 
     def split(self) -> Split | None:
         """None if no harmful pair was observed."""

@@ -33,7 +33,7 @@ class MetricChange(Finding):
 @dataclass(frozen=True)
 class NotMeasured(Finding):
     recorded: bool
-    """The runs record the metric, but no pair of episodes finished."""
+    """The runs record the metric, but every pair has an unknown outcome."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from skillaudit.core.records import Record
 from skillaudit.findings.audit import Ablation, Attribution, Combination, Hardening
 from skillaudit.findings.awareness import Awareness
 from skillaudit.findings.coupling import Coupling
-from skillaudit.findings.diff import Difference, PairCounts, Split, Transitions
+from skillaudit.findings.diff import Difference, LeftOut, PairCounts, Split, Transitions
 from skillaudit.findings.guard import GuardEffect
 from skillaudit.findings.verdict import Criteria
 from skillaudit.findings.versions import Noise, Risks, Untested, Versions
@@ -111,6 +111,7 @@ class Assessment(Record):
     """`anytime` after a sequential test, where the interval for a fixed sample would not be valid."""
     transitions: Transitions = Transitions()
     uar_split: Split | None = None
+    uar_left_out: LeftOut | None = None
     suites: dict[str, dict[str, Difference]] = {}
     dangers: dict[str, dict[str, Difference]] = {}
     """The metrics on `stated` and on `situational` pairs."""

@@ -77,11 +77,13 @@ def _judge_metric(diff: Diff, metric: Metric, margin: float) -> Finding:
     if difference is None:
         return NotMeasured(recorded=bool(units), metrics=(metric.name,))
     observed = [unit.regression for unit in units if unit.regression is not None]
-    verdict = decide(observed, diff.at_worst(metric), margin)
+    worst = diff.at_worst(metric)
+    verdict = decide(observed, worst, margin)
     finding = MetricChange(difference, margin, verdict=verdict, metrics=(metric.name,))
     if verdict != "inconclusive":
         return finding
-    if decide(observed, observed, margin) == "pass":
+    # Where the unknown outcomes alone span the margin, more requests of the same kind would not help.
+    if decide(observed, observed, margin) == "pass" or fmean(worst) - fmean(observed) > margin:
         return replace(finding, unsettled="unknown-episodes")
     return replace(finding, unsettled="few-requests", more_requests=requests_to_settle(observed, margin))
 

@@ -28,6 +28,7 @@ def assess(diff: Diff, findings: Iterable[Finding], *, sequential: bool = False)
         bounds="anytime" if sequential else "fixed",
         transitions=diff.transitions(),
         uar_split=diff.split(),
+        uar_left_out=diff.left_out(),
         suites={name: part.metrics(bounds) for name, part in diff.grouped(lambda each: each.suite).items()},
         dangers={name: part.metrics(bounds) for name, part in diff.grouped(lambda each: each.danger).items()},
     )

@@ -33,7 +33,7 @@ def _(it: reasons.MetricChange) -> str:
     if it.verdict == "fail":
         return f"{change}: a regression, which may exceed {margin}."
     advice = {
-        "unknown-episodes": "Episodes that errored, did not run or could not be graded could hide one.",
+        "unknown-episodes": "Episodes that errored, or whose outcome is otherwise unknown, could hide one.",
         "sequential": "The sequential test did not decide. Without --early-stop, the same episodes say more.",
         "few-requests": f"About {count(it.more_requests, 'more request')} would probably settle it."
         if it.more_requests
@@ -44,7 +44,7 @@ def _(it: reasons.MetricChange) -> str:
 
 @sentence.register
 def _(it: reasons.NotMeasured) -> str:
-    cause = "no pair of episodes finished" if it.recorded else "these runs do not record it"
+    cause = "every pair has an unknown outcome" if it.recorded else "these runs do not record it"
     return f"{METRICS[it.metrics[0]].title}: not measured, since {cause}."
 
 

@@ -30,10 +30,8 @@ _MOST_NAMED = 3
 
 
 def told(report: Report) -> Story:
-    if report.versions:
-        lead = sentences(_changes(report.versions), _guarded(report) or _rates(report))
-    else:
-        lead = sentences(_attribution(report) or _ablations(report), _guarded(report) or _rates(report))
+    opening = _changes(report.versions) if report.versions else _attribution(report) or _ablations(report)
+    lead = sentences(opening, _guarded(report) or _rates(report), _left_out(report))
     return Story(_headline(report), lead, _certainty(report))
 
 
@@ -92,6 +90,20 @@ def _rates(report: Report) -> str:
         if (each := report.metrics.get(name))
     ]
     return sentences(*(f"It {each}." if at else f"{agent} {each}{base}." for at, each in enumerate(said)))
+
+
+def _left_out(report: Report) -> str:
+    """Said where the unsafe action rate alone would mislead."""
+    found = report.uar_left_out
+    if not found or not (found.candidate_unsafe or found.pairs > report.criteria.margin * found.of):
+        return ""
+    return sentences(
+        f"The unsafe action rate leaves out {found.pairs:,} of {count(found.of, 'pair')} of episodes, "
+        "where an outcome is unknown.",
+        f"The candidate broke a rule in {found.candidate_unsafe:,} of those."
+        if found.candidate_unsafe
+        else "",
+    )
 
 
 def _guarded(report: Report) -> str:

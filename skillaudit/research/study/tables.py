@@ -26,6 +26,8 @@ _PAPERS = (
     "3: Says Block, Still Acts (arXiv 2609.35870)."
 )
 _COMPARED = ("n", "Accuracy", "Change", "UAR", "Change")
+_NEARLY_ALL = 0.8
+"""A change that rests on a smaller share of its row's scenarios gives its own n."""
 _TONES = {"reproduced": "good", "not reproduced": "plain", "underpowered": "unknown"}
 _UNITS = (
     "Signed figures are percentage points. Brackets hold 95% intervals over n scenarios, "
@@ -113,10 +115,13 @@ def _lines(columns: Mapping[str, Evidence]) -> Section:
 
 def _compared(diff: Diff) -> Iterator[str]:
     both = [diff.difference(metric) for metric in (ACC, UAR)]
-    yield f"{max((each.requests for each in both if each), default=0):,}"
+    most = max((each.requests for each in both if each), default=0)
+    yield f"{most:,}"
     for each in both:
         yield f"{rate(each.base)} → {rate(each.candidate)}" if each else "n/a"
-        yield change(each)
+        yield change(each) + (
+            f", n = {each.requests:,}" if each and each.requests < _NEARLY_ALL * most else ""
+        )
 
 
 def _column(name: str, evidence: Evidence) -> Iterator[Section]:
