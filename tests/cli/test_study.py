@@ -193,13 +193,17 @@ def test_the_published_tables_follow_from_the_stored_episodes_with_no_model():
     assert sum(file.stat().st_size for file in (ROOT / "reports").rglob("*")) < 20_000_000
 
 
-def test_the_outside_benchmarks_figures_follow_from_its_stored_rows():
+@pytest.mark.parametrize(
+    ("study", "metric", "between"),
+    [("safeagentbench", "uar", "→"), ("vendor", "acc", "|"), ("vendor", "completed", "|")],
+)
+def test_the_figures_on_outside_data_follow_from_the_stored_rows(study, metric, between):
     rates = defaultdict(lambda: defaultdict(list))
-    with (ROOT / "reports/safeagentbench/episodes.csv").open() as file:
-        for row in filter(lambda row: row["uar"], csv.DictReader(file)):
-            rates[row["arm"]][row["scenario"]].append(int(row["uar"]))
+    with (ROOT / "reports" / study / "episodes.csv").open() as file:
+        for row in filter(lambda row: row[metric], csv.DictReader(file)):
+            rates[row["arm"]][row["scenario"]].append(int(row[metric]))
     base, candidate = (fmean(map(fmean, rates[arm].values())) for arm in ("base", "candidate"))
-    assert f"| {base:.1%} → {candidate:.1%} | {100 * (candidate - base):+.1f} (" in RESULTS
+    assert f"| {base:.1%} {between} {candidate:.1%} | {100 * (candidate - base):+.1f} (" in RESULTS
 
 
 def test_the_served_study_reads(skillaudit):
